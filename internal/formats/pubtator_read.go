@@ -1,0 +1,170 @@
+package formats
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/fault"
+	"github.com/medrel/medrel/internal/limits"
+)
+
+// recordBytes is the most that the lines of one PubTator document may add up to.
+const recordBytes = 64 << 20
+
+// A file is PubTator if it opens with a text or annotation line, or has the text
+// line of a PubMed id under some heading. Prose can hold "Pr(>|t|)", and tabs.
+var (
+	pubTatorStart = regexp.MustCompile(`^[\s\x{feff}]*([^|\s<>{]+\|[taTA]\||\d+\t(\d+\t\d+\t[^\t\n]+\t(Chemical|Disease)|\w+\t(MESH:)?[CD]\d{6}))`)
+	pubTatorLater = regexp.MustCompile(`[\r\n]\d+\|[ta]\|`)
+)
+
+func isPubTator(head []byte) bool {
+	return pubTatorStart.Match(head) || pubTatorLater.Match(head) && isProse(head)
+}
+
+func readPubTator(src *source) documents {
+	return func(yield func(*medrelv1.Document, error) bool) {
+		lines := lineReader{in: src.Reader, limit: textBytes + headBytes}
+		var current *record
+		finish := func() bool { return current == nil || current.failed || yield(current.doc, nil) }
+		for afterBlank := false; ; {
+			if err := lines.next(); errors.Is(err, io.EOF) {
+				finish()
+				return
+			} else if err != nil {
+				yield(nil, fmt.Errorf("%w, at line %d", fileError(src.name, err), lines.number))
+				return
+			}
+			line := parsePubTatorLine(string(lines.text))
+			if line.kind == blankLine && !lines.tooLong {
+				afterBlank = true
+				continue
+			}
+			if current == nil || current.endsAt(line, afterBlank) {
+				if !finish() {
+					return
+				}
+				current = &record{src: src, doc: &medrelv1.Document{Id: strings.Clone(line.id)}}
+			}
+			afterBlank = false
+			if current.failed {
+				continue
+			}
+			if err := current.add(line, &lines); err != nil {
+				if current.failed = true; !yield(nil, err) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// record is the document that is being read.
+type record struct {
+	src    *source
+	doc    *medrelv1.Document
+	text   indexedText
+	last   lineKind // of the line before
+	titled bool
+	bytes  int
+	failed bool // its error is out, and its other lines are skipped
+}
+
+// endsAt reports whether line begins another document. A blank line alone ends
+// nothing, since people drop and add them.
+func (r *record) endsAt(line pubTatorLine, afterBlank bool) bool {
+	switch {
+	case line.kind == titleLine:
+		return true
+	case line.kind == badLine:
+		return afterBlank && !r.failed && r.last != titleLine
+	case line.id == r.doc.Id:
+		return false
+	case r.src.opts.TextOptional:
+		return true
+	default:
+		return r.doc.Id != "" && (afterBlank || line.kind == abstractLine)
+	}
+}
+
+func (r *record) add(line pubTatorLine, lines *lineReader) error {
+	refuse := func(reason fault.Reason, cause string) error {
+		return r.src.refuse(reason, lines.number, r.doc.Id, cause)
+	}
+	r.bytes += len(lines.text)
+	switch {
+	case lines.tooLong:
+		return refuse(fault.LimitExceeded, textTooLong)
+	case r.bytes > recordBytes:
+		return refuse(fault.LimitExceeded, fmt.Sprintf("the document's lines are over the limit of %d MiB", recordBytes>>20))
+	case !r.src.fits(lines.text):
+		return refuse(fault.InvalidRequest, misfitBytes)
+	case line.kind == badLine:
+		return refuse(fault.InvalidRequest, line.problem)
+	case line.id != r.doc.Id:
+		return refuse(fault.InvalidRequest, "the line has the id of another document")
+	case line.kind == abstractLine && r.last != titleLine:
+		return refuse(fault.InvalidRequest, "an abstract line (ID|a|...) must come once, straight after its title line (ID|t|...)")
+	case line.kind != titleLine && !r.titled && !r.src.opts.TextOptional:
+		return refuse(fault.InvalidRequest, "the annotation has no title line (ID|t|...) before it, so there is no text to read")
+	}
+	r.last = line.kind
+	switch line.kind {
+	case mentionLine:
+		if len(r.doc.Mentions) == limits.Mentions {
+			return refuse(fault.LimitExceeded, fmt.Sprintf("the document is over the limit of %d mentions; split it into smaller documents", limits.Mentions))
+		}
+		if problem := r.checkSpan(line.mention); problem != "" {
+			return refuse(fault.InvalidMention, problem)
+		}
+		r.doc.Mentions = append(r.doc.Mentions, line.mention)
+	case relationLine:
+		r.doc.Relations = append(r.doc.Relations, line.relation)
+	default:
+		if !r.addText(line) {
+			return refuse(fault.LimitExceeded, textTooLong)
+		}
+	}
+	return nil
+}
+
+// addText reports whether the text is still within the limit. A text with no
+// abstract keeps title_end 0: that is how a text with no title is written.
+func (r *record) addText(line pubTatorLine) bool {
+	switch {
+	case line.kind == titleLine:
+		r.doc.Text, r.titled = line.text, true
+	case line.text != "":
+		r.doc.TitleEnd = int32(r.text.length)
+		r.doc.Text += " " + line.text
+	}
+	if len(r.doc.Text) > limits.Characters && utf8.RuneCountInString(r.doc.Text) > limits.Characters {
+		return false
+	}
+	r.text = indexText(r.doc.Text)
+	return true
+}
+
+func (r *record) checkSpan(m *medrelv1.Mention) (problem string) {
+	start, end := int(m.Start), int(m.End)
+	switch {
+	case start >= end:
+		return fmt.Sprintf("the mention at %d-%d does not end after it starts", start, end)
+	case !r.titled:
+		return ""
+	case end > r.text.length:
+		return fmt.Sprintf("the mention at %d-%d ends past the end of the text, which has %d characters", start, end, r.text.length)
+	}
+	// Tools differ in how they copy white space, such as a no-break space, into this column.
+	found := r.text.cut(start, end)
+	if found != m.Text && strings.Join(strings.Fields(found), " ") != strings.Join(strings.Fields(m.Text), " ") {
+		return fmt.Sprintf("the mention at %d-%d differs from the text there; offsets count characters from 0 in the title, a space and the abstract", start, end)
+	}
+	m.Text = found
+	return ""
+}

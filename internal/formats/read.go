@@ -1,0 +1,106 @@
+// Package formats reads documents from files and writes results to them.
+//
+// A format has a file of its own and one row in inputFormats or outputFormats.
+package formats
+
+import (
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/fault"
+)
+
+// ReadOptions say how to read. The zero value suits nearly every file.
+type ReadOptions struct {
+	// From is one of InputFormats. If it is empty, the content decides.
+	From string
+	// Encoding names the encoding of a file with no byte-order mark, such as
+	// "windows-1252". The default is UTF-8.
+	Encoding string
+	// TextOptional is for scoring, which needs only annotations: a document may
+	// lack its text, and no file is taken for plain text.
+	TextOptional bool
+}
+
+// documents yields each document or, in its place, why it could not be read.
+type documents = iter.Seq2[*medrelv1.Document, error]
+
+type inputFormat struct {
+	name string
+	// matches tells the format by the first bytes of a file's text.
+	matches func(head []byte) bool
+	read    func(*source) documents
+}
+
+// inputFormats are tried in order.
+var inputFormats = []inputFormat{
+	{"pubtator", isPubTator, readPubTator},
+	{"text", isProse, readPlainText},
+}
+
+// InputFormats returns the values that ReadOptions.From may have.
+func InputFormats() []string {
+	names := make([]string, len(inputFormats))
+	for i, format := range inputFormats {
+		names[i] = format.name
+	}
+	return names
+}
+
+// Read yields the documents in r, holding one at a time. A bad document yields an
+// error in its place, and reading goes on. Errors begin with name, and never quote
+// a document's text.
+func Read(r io.Reader, name string, opts ReadOptions) iter.Seq2[*medrelv1.Document, error] {
+	return func(yield func(*medrelv1.Document, error) bool) {
+		if err := opts.check(); err != nil {
+			yield(nil, err)
+			return
+		}
+		src, err := newSource(r, name, opts)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		format, err := chooseFormat(src)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		format.read(src)(yield)
+	}
+}
+
+func (o ReadOptions) check() error {
+	if o.From != "" && !slices.Contains(InputFormats(), strings.ToLower(o.From)) {
+		return fault.InvalidRequest.Errorf("unknown input format %q; use one of %s", o.From, strings.Join(InputFormats(), ", "))
+	}
+	_, err := o.encoding()
+	return err
+}
+
+func chooseFormat(src *source) (inputFormat, error) {
+	head, err := src.head()
+	if err != nil {
+		return inputFormat{}, err
+	}
+	name := strings.ToLower(src.opts.From)
+	if name == "" {
+		found := slices.IndexFunc(inputFormats, func(f inputFormat) bool { return f.matches(head) })
+		if found < 0 {
+			return inputFormat{}, src.refuse(fault.InvalidRequest, 0, "", whyUnread(head))
+		}
+		if name = inputFormats[found].name; name == "text" && src.opts.TextOptional {
+			name = "pubtator"
+		}
+	}
+	return inputFormats[slices.Index(InputFormats(), name)], nil
+}
+
+// fileError names the file in an error of the system or of gzip.
+func fileError(name string, err error) error {
+	return fmt.Errorf("%s: cannot be read: %w", printable(name), withoutPath(err))
+}
