@@ -1,0 +1,100 @@
+// Package task checks and reads the definition of what a model extracts.
+package task
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+)
+
+// maxNameLength is the longest type that a Mention may carry.
+const maxNameLength = 128
+
+// Check returns the first mistake in a task, in words meant for its author.
+func Check(t *medrelv1.Task) error {
+	if err := checkName("the task's name", t.GetName()); err != nil {
+		return err
+	}
+	if err := checkTypes(t.GetEntityTypes()); err != nil {
+		return err
+	}
+	if len(t.GetRelations()) == 0 {
+		return errors.New("the task has no relations: list at least one, with its label, head_type and tail_type")
+	}
+	for i := range t.GetRelations() {
+		if err := checkRelation(t, i); err != nil {
+			return err
+		}
+	}
+	if t.GetMaxDistance() <= 0 {
+		return fmt.Errorf("the task's max_distance is %d: give the most word pieces that may lie between two related mentions, such as 1024", t.GetMaxDistance())
+	}
+	return nil
+}
+
+// Labels returns the indexes into t.Relations of those with these argument
+// types. A symmetric relation too fits only in the order that it was declared
+// in, so that a pair of two types is tried once.
+func Labels(t *medrelv1.Task, headType, tailType string) []int {
+	var fitting []int
+	for i, r := range t.GetRelations() {
+		if r.GetHeadType() == headType && r.GetTailType() == tailType {
+			fitting = append(fitting, i)
+		}
+	}
+	return fitting
+}
+
+func checkTypes(types []string) error {
+	if len(types) == 0 {
+		return errors.New(`the task has no entity_types: list at least one, such as "Chemical"`)
+	}
+	for i, name := range types {
+		if err := checkName(fmt.Sprintf("entity type %d", i+1), name); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(types[:i], func(earlier string) bool { return strings.EqualFold(earlier, name) }) {
+			return fmt.Errorf("entity type %q is listed twice (letter case does not count): remove one", name)
+		}
+	}
+	return nil
+}
+
+func checkRelation(t *medrelv1.Task, i int) error {
+	r := t.GetRelations()[i]
+	if err := checkName(fmt.Sprintf("the label of relation %d", i+1), r.GetLabel()); err != nil {
+		return err
+	}
+	for _, argument := range [][2]string{{"head_type", r.GetHeadType()}, {"tail_type", r.GetTailType()}} {
+		if !slices.Contains(t.GetEntityTypes(), argument[1]) {
+			return fmt.Errorf("relation %q has %s %q: use one of the task's entity_types (%s)",
+				r.GetLabel(), argument[0], argument[1], strings.Join(t.GetEntityTypes(), ", "))
+		}
+	}
+	for _, earlier := range t.GetRelations()[:i] {
+		same := earlier.GetHeadType() == r.GetHeadType() && earlier.GetTailType() == r.GetTailType()
+		swapped := earlier.GetHeadType() == r.GetTailType() && earlier.GetTailType() == r.GetHeadType()
+		if earlier.GetLabel() == r.GetLabel() && (same || swapped && (earlier.GetSymmetric() || r.GetSymmetric())) {
+			return fmt.Errorf("relation %q between %s and %s is listed twice: remove one", r.GetLabel(), r.GetHeadType(), r.GetTailType())
+		}
+	}
+	return nil
+}
+
+// checkName keeps a name fit to be a column of a tab-separated line.
+func checkName(what, name string) error {
+	switch {
+	case name == "":
+		return fmt.Errorf("%s is empty: give one", what)
+	case utf8.RuneCountInString(name) > maxNameLength:
+		return fmt.Errorf("%s is longer than %d characters: shorten it", what, maxNameLength)
+	case name != strings.TrimSpace(name) || strings.ContainsFunc(name, unicode.IsControl):
+		return fmt.Errorf("%s, %q, has a control character or white space at an end: remove it", what, name)
+	}
+	return nil
+}

@@ -1,0 +1,89 @@
+// Package lexicon gives mentions the concept ids that their names had in an
+// annotated corpus. Where it is unsure it gives none.
+package lexicon
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/services/candidates/concept"
+	"github.com/medrel/medrel/services/candidates/names"
+)
+
+// Lexicon maps names to concept ids. It is safe for concurrent use.
+type Lexicon struct {
+	counts map[entry]int // in how many documents
+	best   map[key]string
+}
+
+// entry is a name as it was written, so that a stored lexicon does not depend on
+// how one release normalises names.
+type entry struct {
+	entityType string // in lower case
+	name       string
+	ids        string // sorted, joined by "|"
+}
+
+// Learn reads the linked mentions of the documents, and the parts of composite
+// ones. The order of documents and mentions does not matter.
+func Learn(docs []*medrelv1.Document) *Lexicon {
+	counts := map[entry]int{}
+	for _, doc := range docs {
+		for e := range entriesOf(doc) {
+			counts[e]++
+		}
+	}
+	return &Lexicon{counts: counts, best: index(counts)}
+}
+
+func entriesOf(doc *medrelv1.Document) map[entry]bool {
+	text := []rune(doc.GetText())
+	entries := map[entry]bool{}
+	for _, m := range doc.GetMentions() {
+		add := func(name string, ids ...string) {
+			if name = squeeze(name); name != "" && len(ids) > 0 {
+				entries[entry{strings.ToLower(m.GetType()), name, strings.Join(ids, "|")}] = true
+			}
+		}
+		ids, parts := concept.Of(m)
+		name := m.GetText()
+		if name == "" && 0 <= m.GetStart() && m.GetStart() < m.GetEnd() && int(m.GetEnd()) <= len(text) {
+			name = string(text[m.GetStart():m.GetEnd()])
+		}
+		add(name, ids...)
+		for i, part := range parts {
+			add(part, ids[i])
+		}
+	}
+	return entries
+}
+
+func squeeze(name string) string { return strings.Join(strings.Fields(name), " ") }
+
+func sorted(counts map[entry]int) []entry {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b entry) int {
+		return cmp.Or(cmp.Compare(a.entityType, b.entityType), cmp.Compare(a.name, b.name), cmp.Compare(a.ids, b.ids))
+	})
+}
+
+// Lookup returns the ids that a name most often had, or nil.
+func (l *Lexicon) Lookup(entityType, name string) []string {
+	for _, k := range keysOf(strings.ToLower(entityType), name) {
+		if ids, ok := l.best[k]; ok {
+			return strings.Split(ids, "|")
+		}
+	}
+	return nil
+}
+
+// Link returns the ids of a mention whose name was resolved in its document. An
+// abbreviation that the document defines means its long form and nothing else.
+func (l *Lexicon) Link(m *medrelv1.Mention, name names.Name) []string {
+	if ids := name.Long.GetConceptIds(); len(ids) > 0 {
+		return slices.Clone(ids)
+	}
+	return l.Lookup(m.GetType(), name.Full)
+}

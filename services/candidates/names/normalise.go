@@ -1,0 +1,95 @@
+// Package names tells when two ways of writing name the same thing: by their
+// spelling, or because a document defines one as short for the other.
+package names
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+var greek = strings.NewReplacer("α", " alpha ", "β", " beta ", "γ", " gamma ", "δ", " delta ", "κ", " kappa ")
+
+var possessives = strings.NewReplacer("'s ", " ", "’s ", " ", "'S ", " ", "’S ", " ")
+
+// american respells British words. Its results need only agree, not be words.
+var american = strings.NewReplacer("ae", "e", "oe", "e", "our", "or", "sulph", "sulf", "leuc", "leuk", "isation", "ization")
+
+// Key is equal for names that differ only in letter case, punctuation, spacing,
+// number or British spelling.
+func Key(name string) string {
+	words := Words(name)
+	if len(words) == 0 {
+		return strings.TrimSpace(name)
+	}
+	return strings.Join(words, " ")
+}
+
+// Words returns the words of a name's Key. Each Chinese character is a word, and
+// so is a symbol such as "+".
+func Words(name string) []string {
+	var words []string
+	for _, word := range split(greek.Replace(possessives.Replace(norm.NFKC.String(name) + " "))) {
+		words = append(words, fold(word))
+	}
+	return words
+}
+
+func split(name string) []string {
+	var words []string
+	var word []rune
+	flush := func() {
+		if len(word) > 0 {
+			words, word = append(words, string(word)), word[:0]
+		}
+	}
+	for _, r := range name {
+		switch {
+		case unicode.Is(unicode.Cf, r): // a soft hyphen or the like, which is not seen
+		case unicode.Is(unicode.Han, r) || unicode.IsSymbol(r):
+			flush()
+			words = append(words, string(r))
+		case isWordRune(r):
+			word = append(word, r)
+		default:
+			flush()
+		}
+	}
+	flush()
+	return words
+}
+
+func isWordRune(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r)
+}
+
+// fold leaves short words their letters, since "ARDS" is no plural of "ARD".
+func fold(word string) string {
+	const longestAcronym = 5
+	lower := strings.ToLower(word)
+	if len(word) > longestAcronym {
+		return singular(american.Replace(lower))
+	}
+	if stem, plural := strings.CutSuffix(word, "s"); plural && len(stem) > 1 && stem == strings.ToUpper(stem) {
+		return strings.ToLower(stem) // "MIs"
+	}
+	if len(word) > 3 && word != strings.ToUpper(word) {
+		return singular(lower)
+	}
+	return lower
+}
+
+var endings = [][2]string{
+	{"ies", "y"}, {"sses", "ss"}, {"shes", "sh"}, {"xes", "x"}, {"oses", "osis"},
+	{"ss", "ss"}, {"us", "us"}, {"is", "is"}, {"s", ""},
+}
+
+func singular(word string) string {
+	for _, ending := range endings {
+		if stem, found := strings.CutSuffix(word, ending[0]); found && len(stem) > 1 {
+			return stem + ending[1]
+		}
+	}
+	return word
+}

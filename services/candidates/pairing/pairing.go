@@ -1,0 +1,60 @@
+// Package pairing groups a document's mentions into entities, pairs the entities
+// that a task could relate, and describes each pair by features.
+package pairing
+
+import (
+	"errors"
+	"unicode/utf8"
+
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/fault"
+	"github.com/medrel/medrel/internal/limits"
+	"github.com/medrel/medrel/services/candidates/lexicon"
+	"github.com/medrel/medrel/services/candidates/names"
+)
+
+// Generate returns the request's mentions in a canonical form, their entities
+// and the candidate pairs, with the features that FeatureNames names. The order
+// of the mentions and of their ids does not matter, and the request is left as
+// it was. The lexicon may be nil unless the request asks for linking.
+func Generate(t *medrelv1.Task, lex *lexicon.Lexicon, req *medrelv1.GenerateRequest) (*medrelv1.GenerateResponse, error) {
+	if req.GetLink() && lex == nil {
+		return nil, errors.New("linking was asked for without a lexicon")
+	}
+	doc := req.GetDocument()
+	if length := utf8.RuneCountInString(doc.GetText()); length > limits.Characters {
+		return nil, fault.LimitExceeded.Errorf("the document has %d characters and the limit is %d: split it", length, limits.Characters)
+	}
+	text := []rune(doc.GetText())
+	mentions, err := canonicalMentions(t, text, doc.GetMentions())
+	if err != nil {
+		return nil, err
+	}
+	if err := checkLayout(req, len(text)); err != nil {
+		return nil, err
+	}
+	if len(mentions) == 0 {
+		return &medrelv1.GenerateResponse{}, nil
+	}
+	resolved := names.Resolve(text, mentions)
+	if req.GetLink() {
+		link(lex, mentions, resolved)
+	}
+	entities := group(mentions, resolved)
+	places := locate(req, mentions)
+	candidates, err := pair(t, entities, places)
+	if err != nil {
+		return nil, err
+	}
+	response := &medrelv1.GenerateResponse{Mentions: mentions, Entities: entities, Candidates: candidates}
+	describe(response, resolved, places, len(req.GetSentences()))
+	return response, nil
+}
+
+func link(lex *lexicon.Lexicon, mentions []*medrelv1.Mention, resolved []names.Name) {
+	for i, m := range mentions {
+		if len(m.GetConceptIds()) == 0 {
+			m.ConceptIds = lex.Link(m, resolved[i])
+		}
+	}
+}
