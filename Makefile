@@ -1,0 +1,68 @@
+# Without simd, GoMLX trains many times slower; without the tag, it cannot export.
+export GOTOOLCHAIN := go1.27.3
+export GOEXPERIMENT := simd
+export GOFLAGS := $(filter-out -tags=%,$(GOFLAGS)) -tags=onnx
+export PATH := $(CURDIR)/.cache/bin:$(PATH)
+
+# A tool is installed again when its version, or Go's, changes.
+BUF := .cache/stamps/buf-v1.75.0-$(GOTOOLCHAIN)
+GOLANGCI_LINT := .cache/stamps/golangci-lint-v2.15.0-$(GOTOOLCHAIN)
+GRPCURL := .cache/stamps/grpcurl-v1.9.4-$(GOTOOLCHAIN)
+$(BUF): PACKAGE := github.com/bufbuild/buf/cmd/buf
+$(GOLANGCI_LINT): PACKAGE := github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+$(GRPCURL): PACKAGE := github.com/fullstorydev/grpcurl/cmd/grpcurl
+
+VENV := .cache/venv
+PYTHON_FILES = $(shell find $(wildcard tools bench examples) -name '*.py')
+
+.PHONY: build run test bench generate lint lint-go lint-proto lint-python proto-imports
+
+build:
+	go build -o bin/medrel ./cmd/medrel
+
+run: build
+	bin/medrel setup
+	bin/medrel extract examples/abstract.txt
+
+test: build $(GRPCURL)
+	bin/medrel setup --runtime-only
+	go test -race ./...
+
+# BENCH holds the benchmark's arguments.
+bench: build
+	bin/medrel setup
+	go run ./bench $(BENCH)
+
+generate: $(BUF) proto-imports
+	.cache/bin/buf generate
+
+proto-imports:
+	go run ./tools/protodeps .cache/proto
+
+lint: lint-go lint-proto lint-python
+
+lint-go: $(GOLANGCI_LINT)
+	.cache/bin/golangci-lint run ./...
+	go vet ./...
+	go mod tidy -diff
+
+lint-proto: $(BUF) proto-imports
+	.cache/bin/buf lint
+	.cache/bin/buf format --diff --exit-code --path proto/medrel
+	.cache/bin/buf generate --output .cache/generated
+	@diff -r gen .cache/generated/gen || { echo 'gen/ is out of date: run `make generate`' >&2; exit 1; }
+
+lint-python: $(VENV)/installed
+	$(VENV)/bin/ruff check $(PYTHON_FILES)
+	$(VENV)/bin/ruff format --check $(PYTHON_FILES)
+	$(VENV)/bin/mypy $(PYTHON_FILES)
+
+$(BUF) $(GOLANGCI_LINT) $(GRPCURL): TOOL = $(notdir $(PACKAGE))
+$(BUF) $(GOLANGCI_LINT) $(GRPCURL):
+	GOFLAGS= GOEXPERIMENT= GOBIN="$(CURDIR)/.cache/bin" go install $(PACKAGE)@$(patsubst $(TOOL)-%-$(GOTOOLCHAIN),%,$(@F))
+	@mkdir -p $(@D) && rm -f $(@D)/$(TOOL)-* && touch $@
+
+$(VENV)/installed: .ci/requirements.txt
+	python3 -m venv --clear $(VENV)
+	$(VENV)/bin/pip install --quiet --requirement $<
+	@touch $@
