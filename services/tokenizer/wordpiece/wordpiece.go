@@ -4,6 +4,7 @@
 package wordpiece
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -57,6 +58,11 @@ func New(vocab []byte, opts Options) (*Tokenizer, error) {
 		return nil, fmt.Errorf("the vocabulary has no line %s; it must be a BERT vocab.txt, with one token a line", unknownToken)
 	}
 	return t, nil
+}
+
+// IsCased says whether a vocab.txt has capital letters, which only a cased model's has.
+func IsCased(vocab []byte) bool {
+	return bytes.Contains(vocab, []byte("\nA\n")) || bytes.Contains(vocab, []byte("\nA\r\n"))
 }
 
 // ID returns the id of a token as the vocabulary spells it, such as "[CLS]" or "##ing".
