@@ -11,13 +11,14 @@ import (
 
 var greek = strings.NewReplacer("α", " alpha ", "β", " beta ", "γ", " gamma ", "δ", " delta ", "κ", " kappa ")
 
-var possessives = strings.NewReplacer("'s ", " ", "’s ", " ", "'S ", " ", "’S ", " ")
+// ignored drops possessives, trade marks and a minus sign that stands for a hyphen.
+var ignored = strings.NewReplacer("'s ", " ", "’s ", " ", "'S ", " ", "’S ", " ", "®", " ", "™", " ", "−", " ")
 
 // american respells British words. Its results need only agree, not be words.
 var american = strings.NewReplacer("ae", "e", "oe", "e", "our", "or", "sulph", "sulf", "leuc", "leuk", "isation", "ization")
 
-// Key is equal for names that differ only in letter case, punctuation, spacing,
-// number or British spelling.
+// Key is equal for names that differ only in letter case, accents, punctuation,
+// spacing, number or British spelling.
 func Key(name string) string {
 	words := Words(name)
 	if len(words) == 0 {
@@ -29,9 +30,9 @@ func Key(name string) string {
 // Words returns the words of a name's Key. Each Chinese character is a word, and
 // so is a symbol such as "+".
 func Words(name string) []string {
-	var words []string
-	for _, word := range split(greek.Replace(possessives.Replace(norm.NFKC.String(name) + " "))) {
-		words = append(words, fold(word))
+	words := split(greek.Replace(norm.NFKD.String(ignored.Replace(strings.Join(strings.Fields(name), " ") + " "))))
+	for i, word := range words {
+		words[i] = fold(word)
 	}
 	return words
 }
@@ -47,6 +48,7 @@ func split(name string) []string {
 	for _, r := range name {
 		switch {
 		case unicode.Is(unicode.Cf, r): // a soft hyphen or the like, which is not seen
+		case unicode.Is(unicode.Mn, r) && len(word) > 0 && unicode.Is(unicode.Latin, word[len(word)-1]): // an accent
 		case unicode.Is(unicode.Han, r) || unicode.IsSymbol(r):
 			flush()
 			words = append(words, string(r))
@@ -81,7 +83,7 @@ func fold(word string) string {
 }
 
 var endings = [][2]string{
-	{"ies", "y"}, {"sses", "ss"}, {"shes", "sh"}, {"xes", "x"}, {"oses", "osis"},
+	{"ies", "y"}, {"sses", "ss"}, {"shes", "sh"}, {"xes", "x"}, {"erdoses", "erdose"}, {"oses", "osis"},
 	{"ss", "ss"}, {"us", "us"}, {"is", "is"}, {"s", ""},
 }
 

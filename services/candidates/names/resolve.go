@@ -52,7 +52,7 @@ type glossary struct {
 func (g glossary) name(m *medrelv1.Mention) Name {
 	if d, ok := g.definition(m.GetText(), m); ok {
 		name := Name{Full: g.longText(d), Short: true}
-		if long := g.ending[ending{m.GetType(), d.long.end}]; long != nil && long.GetEnd()-long.GetStart() <= maxLongForm {
+		if long := g.ending[ending{m.GetType(), d.long.end}]; covers(long, d.long) {
 			name.Full, name.Long = long.GetText(), long
 		}
 		return name
@@ -62,12 +62,18 @@ func (g glossary) name(m *medrelv1.Mention) Name {
 	}
 	words := strings.Fields(m.GetText())
 	for i, word := range words {
-		// The mention may itself hold the definition: "HIV infection (HIVI)".
+		// A mention that holds the long form too needs no second copy of it.
 		if d, ok := g.definition(word, m); ok && (d.long.end <= int(m.GetStart()) || d.long.start >= int(m.GetEnd())) {
 			words[i] = g.longText(d)
 		}
 	}
 	return Name{Full: strings.Join(words, " ")}
+}
+
+// covers is false for a mention of only the last words of a long form, which may
+// name something else: the "cysteine" of "N-acetyl cysteine (NAC)".
+func covers(m *medrelv1.Mention, long span) bool {
+	return m != nil && int(m.GetStart()) <= long.start && m.GetEnd()-m.GetStart() <= maxLongForm
 }
 
 func (g glossary) longText(d definition) string { return string(g.text[d.long.start:d.long.end]) }

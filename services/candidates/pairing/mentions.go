@@ -55,8 +55,8 @@ func canonicalMentions(t *medrelv1.Task, text []rune, given []*medrelv1.Mention)
 }
 
 func checkMentions(text []rune, given []*medrelv1.Mention) error {
-	if len(given) > limits.Mentions {
-		return fault.LimitExceeded.Errorf("the document has %d mentions and the limit is %d: split it", len(given), limits.Mentions)
+	if err := limits.CheckMentions(len(given)); err != nil {
+		return err
 	}
 	characters := 0
 	for i, m := range given {

@@ -4,10 +4,8 @@ package pairing
 
 import (
 	"errors"
-	"unicode/utf8"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
-	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/limits"
 	"github.com/medrel/medrel/services/candidates/lexicon"
 	"github.com/medrel/medrel/services/candidates/names"
@@ -22,8 +20,8 @@ func Generate(t *medrelv1.Task, lex *lexicon.Lexicon, req *medrelv1.GenerateRequ
 		return nil, errors.New("linking was asked for without a lexicon")
 	}
 	doc := req.GetDocument()
-	if length := utf8.RuneCountInString(doc.GetText()); length > limits.Characters {
-		return nil, fault.LimitExceeded.Errorf("the document has %d characters and the limit is %d: split it", length, limits.Characters)
+	if err := limits.CheckText(doc.GetText()); err != nil {
+		return nil, err
 	}
 	text := []rune(doc.GetText())
 	mentions, err := canonicalMentions(t, text, doc.GetMentions())
