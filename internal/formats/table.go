@@ -1,0 +1,110 @@
+package formats
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+)
+
+const (
+	tableWidth = 80
+	// widestName is the most that one long name pushes the column after it.
+	widestName = 44
+	indent     = "  "
+	quoteBar   = "        │ "
+)
+
+// verbs put well-known labels in words. Any other label is shown as it is.
+var verbs = map[string]string{"CID": "induces"}
+
+// terminal measures alike in every locale, so that output does not depend on one.
+var terminal = &runewidth.Condition{StrictEmojiNeutral: true}
+
+func writeTable(out *output, doc *medrelv1.Document, result *medrelv1.ExtractResponse) error {
+	if out.written > 0 {
+		out.row("")
+	}
+	heading := "── " + OneLine(out.documentID(doc)) + " "
+	out.row("", heading, strings.Repeat("─", max(2, tableWidth-columnsOf(heading))))
+	writeEntities(out, result.GetEntities())
+	writeRelations(out, result)
+	return nil
+}
+
+func writeEntities(out *output, entities []*medrelv1.Entity) {
+	if len(entities) == 0 {
+		out.printf("\nNo entities found.\n")
+		return
+	}
+	byType := slices.SortedStableFunc(slices.Values(entities), func(a, b *medrelv1.Entity) int { return cmp.Compare(a.Type, b.Type) })
+	conceptOf := func(e *medrelv1.Entity) string { return cmp.Or(OneLine(e.ConceptId), "no id") }
+	nameWidth, conceptWidth := 0, 0
+	for _, e := range byType {
+		nameWidth = max(nameWidth, min(columnsOf(OneLine(e.Name)), widestName))
+		conceptWidth = max(conceptWidth, columnsOf(conceptOf(e)))
+	}
+	for i, e := range byType {
+		if i == 0 || e.Type != byType[i-1].Type {
+			out.printf("\n%s\n", OneLine(e.Type))
+		}
+		mentions := fmt.Sprintf("%d mentions", len(e.Mentions))
+		if len(e.Mentions) == 1 {
+			mentions = "1 mention"
+		}
+		out.row(indent, "", padded(OneLine(e.Name), nameWidth), padded(conceptOf(e), conceptWidth), mentions)
+	}
+}
+
+func writeRelations(out *output, result *medrelv1.ExtractResponse) {
+	if len(result.GetRelations()) == 0 {
+		out.printf("\nNo relations found.\n")
+		return
+	}
+	out.printf("\nRelations\n")
+	for i, r := range result.Relations {
+		if i > 0 {
+			out.row("")
+		}
+		head, tail := result.Entities[r.Head].Name, result.Entities[r.Tail].Name
+		statement := fmt.Sprintf("%s ─%s→ %s", head, cmp.Or(verbs[r.Type], r.Type), tail)
+		writeWrapped(out, fmt.Sprintf("%s%.2f  ", indent, r.Probability), strings.Repeat(" ", 8), statement)
+		for j, evidence := range r.Evidence {
+			if j > 0 {
+				out.row("", strings.TrimRight(quoteBar, " "))
+			}
+			writeWrapped(out, quoteBar, quoteBar, evidence.Text)
+		}
+	}
+}
+
+// writeWrapped breaks text at spaces, or anywhere in a run too long for a line,
+// as Chinese is. The two margins are of one width.
+func writeWrapped(out *output, firstMargin, margin, text string) {
+	room := tableWidth - columnsOf(margin)
+	lead := firstMargin
+	for text = OneLine(text); text != ""; lead = margin {
+		end, used := len(text), 0
+		for at, r := range text {
+			if used += terminal.RuneWidth(r); used > room {
+				if end = strings.LastIndexByte(text[:at+1], ' '); end < at/2 {
+					end = at
+				}
+				break
+			}
+		}
+		out.row("", lead, text[:end])
+		text = strings.TrimPrefix(text[end:], " ")
+	}
+}
+
+// OneLine makes text safe to show as part of one line of a terminal.
+func OneLine(text string) string { return strings.Join(strings.Fields(printable(text)), " ") }
+
+func columnsOf(text string) int { return terminal.StringWidth(text) }
+
+func padded(text string, width int) string { return terminal.FillRight(text, width) }
