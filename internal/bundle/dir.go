@@ -22,6 +22,14 @@ func (b *Bundle) WriteDir(ctx context.Context, dir string) error {
 	return nil
 }
 
+// CheckDir fails if WriteDir would refuse dir for what it holds.
+func CheckDir(dir string) error {
+	if err := checkReplaceable(dir); err != nil {
+		return fmt.Errorf("cannot write a model to %s: %w", dir, err)
+	}
+	return nil
+}
+
 func (b *Bundle) writeDir(ctx context.Context, dir string) error {
 	dir, err := filepath.Abs(dir)
 	if err != nil {

@@ -41,6 +41,14 @@ func (r *Registry) Name(ctx context.Context, name, digest string) error {
 	return nil
 }
 
+// Publish stores a bundle and then points name at it.
+func (r *Registry) Publish(ctx context.Context, name string, b *bundle.Bundle) error {
+	if err := r.Put(ctx, b); err != nil {
+		return err
+	}
+	return r.Name(ctx, name, b.Digest)
+}
+
 func (r *Registry) addVersion(ctx context.Context, name, digest string) error {
 	tx, err := r.db.BeginTx(ctx, nil)
 	if err != nil {

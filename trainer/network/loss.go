@@ -1,0 +1,21 @@
+package network
+
+import . "github.com/gomlx/gomlx/core/graph"
+
+// TagLoss is the cross-entropy of the tags. gold holds each piece's weight in
+// the column of its tag, and 0 elsewhere.
+//
+//	logProbabilities, gold [N, tags] -> scalar
+func TagLoss(logProbabilities, gold *Node) *Node {
+	return Neg(ReduceAllSum(Mul(logProbabilities, gold)))
+}
+
+// RelationLoss is the binary cross-entropy of each candidate and label, with
+// the logsumexp of the candidate's mention pairs for its logit.
+//
+//	logits [P, L]; members [C, P]; gold, weights [C, L] -> scalar
+func RelationLoss(logits, members, gold, weights *Node) *Node {
+	// The bounds only keep the sums finite.
+	odds := AddScalar(DotProduct(members, Exp(ClipScalar(logits, -40, 40))), 1e-18)
+	return ReduceAllSum(Mul(weights, Sub(Log1p(odds), Mul(gold, Log(odds)))))
+}

@@ -1,0 +1,59 @@
+package recipe
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/medrel/medrel/internal/registry"
+	"github.com/medrel/medrel/internal/task"
+	"github.com/medrel/medrel/services/inference/document"
+)
+
+func (r *Recipe) check() error {
+	if err := registry.CheckName(r.Name); err != nil {
+		return fmt.Errorf("name: %w", err)
+	}
+	if err := task.Check(r.Task.Proto()); err != nil {
+		return err
+	}
+	share := func(x float64) bool { return x >= 0 && x < 1 }
+	e, t := r.Encoder, r.Training
+	chosen := len(r.Data.Development) > 0
+	for _, rule := range []struct {
+		holds     bool
+		otherwise string
+	}{
+		{r.Family == document.Family, `family must be "document"`},
+		{len(r.Data.Train) > 0, "data.train must name at least one file"},
+		{
+			!slices.ContainsFunc(r.Data.Development, func(file string) bool { return slices.Contains(r.Data.Train, file) }),
+			"no file may be in both data.train and data.development",
+		},
+		{chosen || t.Threshold != 0, "give data.development to choose the threshold on, or set training.threshold"},
+		{e.Name != "", "encoder.name must be a Hugging Face model or a folder"},
+		{e.Window >= 8, "encoder.window must be at least 8"},
+		{e.Overlap >= 0 && e.Overlap <= e.Window/2, "encoder.overlap must be from 0 to half of encoder.window"},
+		{e.LoRARank >= 0 && e.LoRARank <= 1024, "encoder.lora_rank must be from 0 (full fine-tuning) to 1024"},
+		{share(e.Dropout), "encoder.dropout must be at least 0 and below 1"},
+		{r.Network.Width > 0 && r.Network.Width <= 4096, "network.width must be from 1 to 4096"},
+		{share(r.Network.Dropout), "network.dropout must be at least 0 and below 1"},
+		{t.Epochs > 0, "training.epochs must be at least 1"},
+		{t.BatchSize > 0, "training.batch_size must be at least 1"},
+		{t.EncoderLearningRate > 0, "training.encoder_learning_rate must be above 0"},
+		{t.HeadLearningRate > 0, "training.head_learning_rate must be above 0"},
+		{share(t.WarmUp), "training.warm_up is a share of all steps: at least 0 and below 1"},
+		{t.WeightDecay >= 0, "training.weight_decay must be at least 0"},
+		{t.ClipNorm > 0, "training.clip_norm must be above 0"},
+		{t.AverageEpochs >= 0, "training.average_epochs must be at least 0"},
+		{t.MentionWeight > 0, "training.mention_weight must be above 0"},
+		{share(t.MaskMentions), "training.mask_mentions must be at least 0 and below 1"},
+		{t.NegativeRatio >= 0, "training.negative_ratio must be at least 0"},
+		{share(float64(t.Threshold)), "training.threshold must be between 0 and 1"},
+	} {
+		if !rule.holds {
+			return errors.New(rule.otherwise)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,149 @@
+// Package recipe reads the YAML file that says what to train and how.
+// docs/training.md describes each key.
+package recipe
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+)
+
+// Recipe is a checked recipe, with defaults filled in.
+type Recipe struct {
+	Name     string   `yaml:"name"`
+	Family   string   `yaml:"family"`
+	Task     Task     `yaml:"task"`
+	Data     Data     `yaml:"data"`
+	Encoder  Encoder  `yaml:"encoder"`
+	Network  Network  `yaml:"network"`
+	Training Training `yaml:"training"`
+	Credits  []string `yaml:"credits"`
+	// Text is the recipe as it was written.
+	Text string `yaml:"-"`
+	// Values is what Text sets, without the defaults.
+	Values map[string]any `yaml:"-"`
+}
+
+// Task is what the model is to extract.
+type Task struct {
+	Name        string     `yaml:"name"`
+	EntityTypes []string   `yaml:"entity_types"`
+	Relations   []Relation `yaml:"relations"`
+	MaxDistance int32      `yaml:"max_distance"`
+}
+
+// Relation is a label and the entity types that it joins.
+type Relation struct {
+	Label     string `yaml:"label"`
+	Head      string `yaml:"head"`
+	Tail      string `yaml:"tail"`
+	Symmetric bool   `yaml:"symmetric"`
+}
+
+// Data names the corpus files, relative to the data folder.
+type Data struct {
+	Train       []string `yaml:"train"`
+	Development []string `yaml:"development"`
+}
+
+// Encoder is the pretrained encoder and how it is tuned.
+type Encoder struct {
+	Name      string            `yaml:"name"`
+	Checksums map[string]string `yaml:"checksums"`
+	Window    int32             `yaml:"window"`
+	Overlap   int32             `yaml:"overlap"`
+	LoRARank  int               `yaml:"lora_rank"`
+	Dropout   float64           `yaml:"dropout"`
+}
+
+// Network sizes the heads.
+type Network struct {
+	Width   int     `yaml:"width"`
+	Dropout float64 `yaml:"dropout"`
+}
+
+// Training is the schedule and the loss.
+type Training struct {
+	Epochs              int     `yaml:"epochs"`
+	BatchSize           int     `yaml:"batch_size"`
+	EncoderLearningRate float64 `yaml:"encoder_learning_rate"`
+	HeadLearningRate    float64 `yaml:"head_learning_rate"`
+	WarmUp              float64 `yaml:"warm_up"`
+	WeightDecay         float64 `yaml:"weight_decay"`
+	ClipNorm            float64 `yaml:"clip_norm"`
+	AverageEpochs       float64 `yaml:"average_epochs"`
+	MentionWeight       float64 `yaml:"mention_weight"`
+	MaskMentions        float64 `yaml:"mask_mentions"`
+	NegativeRatio       float64 `yaml:"negative_ratio"`
+	Threshold           float32 `yaml:"threshold"`
+	Seed                uint64  `yaml:"seed"`
+}
+
+func defaults() *Recipe {
+	return &Recipe{
+		Family:  "document",
+		Task:    Task{MaxDistance: 1024},
+		Encoder: Encoder{Window: 512, Overlap: 64, Dropout: 0.1},
+		Network: Network{Width: 256, Dropout: 0.1},
+		Training: Training{
+			Epochs: 10, BatchSize: 2, HeadLearningRate: 1e-3, WarmUp: 0.06,
+			WeightDecay: 0.01, ClipNorm: 1, AverageEpochs: 1, MentionWeight: 1, Seed: 1,
+		},
+	}
+}
+
+// Read reads and checks a recipe file.
+func Read(path string) (*Recipe, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the recipe: %w", err)
+	}
+	r, err := Parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("recipe %s: %w", path, err)
+	}
+	return r, nil
+}
+
+// Parse checks a recipe's text. An unknown key is an error.
+func Parse(text []byte) (*Recipe, error) {
+	r := defaults()
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(r); err != nil && !errors.Is(err, io.EOF) {
+		if typeError, ok := errors.AsType[*yaml.TypeError](err); ok {
+			return nil, errors.New(strings.Join(typeError.Errors, "; "))
+		}
+		return nil, err
+	}
+	if err := yaml.Unmarshal(text, &r.Values); err != nil {
+		return nil, err
+	}
+	r.Text = strings.ToValidUTF8(string(text), "")
+	if r.Training.EncoderLearningRate == 0 {
+		r.Training.EncoderLearningRate = 5e-5
+		if r.Encoder.LoRARank > 0 {
+			r.Training.EncoderLearningRate = 1e-3
+		}
+	}
+	if err := r.check(); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// Proto returns the task as bundles and services have it.
+func (t Task) Proto() *medrelv1.Task {
+	task := &medrelv1.Task{Name: t.Name, EntityTypes: t.EntityTypes, MaxDistance: t.MaxDistance}
+	for _, r := range t.Relations {
+		task.Relations = append(task.Relations, &medrelv1.RelationType{Label: r.Label, HeadType: r.Head, TailType: r.Tail, Symmetric: r.Symmetric})
+	}
+	return task
+}

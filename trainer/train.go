@@ -1,0 +1,179 @@
+// Package trainer trains a model from a recipe, and builds the bundle that serves it.
+package trainer
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/medrel/medrel/internal/bundle"
+	"github.com/medrel/medrel/trainer/corpus"
+	"github.com/medrel/medrel/trainer/learner"
+	"github.com/medrel/medrel/trainer/network"
+	"github.com/medrel/medrel/trainer/pretrained"
+	"github.com/medrel/medrel/trainer/recipe"
+	"github.com/medrel/medrel/trainer/weights"
+)
+
+// WeightsFile holds the parameters that training changed.
+const WeightsFile = "weights.safetensors"
+
+// checkpointInterval is the most work that a kill can cost.
+const checkpointInterval = 2 * time.Minute
+
+// Options says where a run finds and keeps its files.
+type Options struct {
+	// Data is the folder that the recipe's corpus files are in.
+	Data string
+	// Encoder, if set, is a folder to use in place of the recipe's encoder.name.
+	Encoder string
+	// Checkpoints is the folder in which a run saves its state.
+	Checkpoints string
+	Progress    io.Writer
+}
+
+// Run is one training of one recipe on one set of data.
+type Run struct {
+	// Encoder is the pretrained encoder, which Build needs too.
+	Encoder *pretrained.Checkpoint
+
+	recipe     *recipe.Recipe
+	data       *data
+	learner    *learner.Learner
+	checkpoint string
+	state      runState
+	best       weights.Set
+	progress   io.Writer
+}
+
+// NewRun checks a recipe's data and encoder. If the same run was interrupted
+// before, it takes up that run's checkpoint.
+func NewRun(ctx context.Context, r *recipe.Recipe, options Options) (*Run, error) {
+	sources, err := readSources(r, options.Data)
+	if err != nil {
+		return nil, err
+	}
+	encoder, err := loadEncoder(ctx, r.Encoder.Name, r.Encoder.Checksums, options.Encoder, options.Progress)
+	if err != nil {
+		return nil, err
+	}
+	run := &Run{Encoder: encoder, recipe: r, progress: options.Progress}
+	if run.data, err = prepare(r, sources, encoder); err != nil {
+		return nil, err
+	}
+	run.learner, err = learner.New(learner.Plan{
+		Recipe: r, Manifest: run.data.manifest, Config: encoder.Config, Encoder: network.EncoderParameters(encoder.Weights),
+		MaskID: run.data.maskID, StepsPerEpoch: run.stepsPerEpoch(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := run.resume(options.Checkpoints); err != nil {
+		run.Close()
+		return nil, err
+	}
+	return run, nil
+}
+
+// Close frees the network. The checkpoint stays until Forget.
+func (r *Run) Close() { r.learner.Close() }
+
+func (r *Run) stepsPerEpoch() int {
+	return (len(r.data.examples) + r.recipe.Training.BatchSize - 1) / r.recipe.Training.BatchSize
+}
+
+// Train runs the remaining epochs. It returns the trained model: a bundle with
+// its weights but no graphs yet. If ctx ends first, it saves a checkpoint.
+func (r *Run) Train(ctx context.Context) (*bundle.Bundle, error) {
+	perEpoch := r.stepsPerEpoch()
+	bar := newProgress(r.progress, r.state.Step, perEpoch, r.recipe.Training.Epochs)
+	defer bar.close()
+	for len(r.state.Epochs) < r.recipe.Training.Epochs {
+		err := r.epoch(ctx, bar)
+		if err != nil && ctx.Err() == nil {
+			return nil, err
+		}
+		if err := r.save(); err != nil {
+			return nil, err
+		}
+		if err != nil {
+			return nil, fmt.Errorf("stopped after step %d; the same command goes on from there: %w", r.state.Step, err)
+		}
+	}
+	return r.trained()
+}
+
+// epoch finishes the current epoch, and scores it.
+func (r *Run) epoch(ctx context.Context, bar *progress) error {
+	number := len(r.state.Epochs)
+	examples := slices.Clone(r.data.examples)
+	rand.New(rand.NewPCG(^r.recipe.Training.Seed, uint64(number))).Shuffle(len(examples), func(i, j int) {
+		examples[i], examples[j] = examples[j], examples[i]
+	})
+	batches := slices.Collect(slices.Chunk(examples, r.recipe.Training.BatchSize))
+	saved := time.Now()
+	for _, batch := range batches[r.state.Step-number*len(batches):] {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		began := time.Now()
+		loss, err := r.learner.Step(r.state.Step, batch)
+		if err != nil {
+			return err
+		}
+		r.state.Step++
+		r.state.LossSum += loss
+		bar.step(loss, pieces(batch), time.Since(began))
+		if time.Since(saved) > checkpointInterval {
+			if err := r.save(); err != nil {
+				return err
+			}
+			saved = time.Now()
+		}
+	}
+
+	result, err := develop(ctx, r.learner, r.data.manifest, r.data.development, r.recipe.Training.Threshold)
+	if err != nil {
+		return err
+	}
+	result.Loss = r.state.LossSum / float64(len(batches))
+	if number == 0 || result.merit() >= r.state.Epochs[r.state.Best].merit() {
+		if r.best, err = r.learner.Weights(); err != nil {
+			return err
+		}
+		r.state.Best = number
+	}
+	r.state.Epochs, r.state.LossSum = append(r.state.Epochs, result), 0
+	bar.epoch(number, result)
+	return nil
+}
+
+// Epochs returns what each finished epoch scored.
+func (r *Run) Epochs() []Epoch { return r.state.Epochs }
+
+func (r *Run) trained() (*bundle.Bundle, error) {
+	// Adapters are kept in half precision, so that a model is small enough to ship.
+	saved, err := r.best.Safetensors(r.recipe.Encoder.LoRARank > 0, nil)
+	if err != nil {
+		return nil, err
+	}
+	best, manifest := r.state.Epochs[r.state.Best], r.data.manifest
+	manifest.Thresholds = best.Thresholds
+	manifest.Scores = map[string]float64{"epoch": float64(r.state.Best + 1), "loss": best.Loss}
+	if best.Developed {
+		maps.Copy(manifest.Scores, map[string]float64{"relation_f1": best.RelationF1, "mention_f1": best.MentionF1})
+	}
+	return bundle.New(manifest, map[string][]byte{WeightsFile: saved, bundle.LexiconFile: r.data.lexicon})
+}
+
+func pieces(batch []*corpus.Example) int {
+	n := 0
+	for _, example := range batch {
+		n += example.Own.Len()
+	}
+	return n
+}
