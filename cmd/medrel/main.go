@@ -1,0 +1,70 @@
+// Command medrel finds relations in medical text, and trains and serves the models that do so.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/grpc/status"
+
+	"github.com/medrel/medrel/internal/formats"
+)
+
+// errReported fails a command whose causes are on standard error already.
+var errReported = errors.New("reported")
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal asks a command to finish; a second one kills it.
+	context.AfterFunc(ctx, stop)
+	if err := newRoot().ExecuteContext(ctx); err != nil {
+		report(err)
+		os.Exit(1)
+	}
+}
+
+func newRoot() *cobra.Command {
+	s := &settings{}
+	root := &cobra.Command{
+		Use:   "medrel",
+		Short: "Find relations in medical text",
+		Long: "medrel finds relations in medical text, each with a probability and the sentences that support it.\n\n" +
+			"Every flag can be set by a variable too: --home by MEDREL_HOME, --runtime-only by MEDREL_RUNTIME_ONLY.",
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return readEnvironment(cmd.Flags()) },
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	s.register(root.PersistentFlags())
+	root.AddCommand(newSetup(s), newExtract(s), newServe(s), newTrain(s), newEvaluate(s), newScore(s), newTokenize())
+	return root
+}
+
+// report prints an error as one line.
+func report(err error) {
+	switch {
+	case errors.Is(err, errReported):
+	case err == context.Canceled: //nolint:errorlint // a wrapped one says what became of the work
+		fmt.Fprintln(os.Stderr, "medrel: interrupted")
+	default:
+		fmt.Fprintln(os.Stderr, "medrel:", formats.OneLine(message(err)))
+	}
+}
+
+// message leaves gRPC's "rpc error: code = ..." out of an error's text.
+func message(err error) string {
+	for cause := err; cause != nil; cause = errors.Unwrap(cause) {
+		if remote, ok := cause.(interface{ GRPCStatus() *status.Status }); ok {
+			return strings.Replace(err.Error(), cause.Error(), remote.GRPCStatus().Message(), 1)
+		}
+	}
+	return err.Error()
+}

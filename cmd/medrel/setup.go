@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/medrel/medrel/internal/bundle"
+	"github.com/medrel/medrel/internal/fault"
+	"github.com/medrel/medrel/internal/registry"
+	"github.com/medrel/medrel/models"
+	"github.com/medrel/medrel/trainer"
+)
+
+func newSetup(s *settings) *cobra.Command {
+	installer := trainer.Installer{Progress: os.Stderr}
+	var runtimeOnly bool
+	cmd := &cobra.Command{
+		Use:   "setup [MODEL...]",
+		Short: "Install ONNX Runtime and the models that come with medrel",
+		Long: "Install ONNX Runtime, through npm or pip, and build the shipped models on their encoders from the Hugging Face hub.\n" +
+			"What is in place already is checked and kept. A model of your own is replaced only if you name it.",
+		Example: "  medrel setup\n  medrel setup cdr --encoder ./all-MiniLM-L6-v2 --onnxruntime ./libonnxruntime.so",
+		RunE: func(cmd *cobra.Command, names []string) error {
+			if installer.ReplaceOwn = len(names) > 0; !installer.ReplaceOwn && !runtimeOnly {
+				names = models.Names()
+			}
+			return setup(cmd.Context(), s, installer, names)
+		},
+	}
+	cmd.Flags().BoolVar(&runtimeOnly, "runtime-only", false, "install no model that is not named")
+	cmd.Flags().StringVar(&installer.Encoder, "encoder", "", "a `folder` with a copy of the encoder, to use in place of the hub")
+	return cmd
+}
+
+func setup(ctx context.Context, s *settings, installer trainer.Installer, names []string) (err error) {
+	shipped := make([]*bundle.Bundle, len(names))
+	for i, name := range names {
+		if shipped[i], err = models.Open(name); err != nil {
+			return err
+		}
+	}
+	if installer.Runtime, err = s.installRuntime(ctx); err != nil {
+		return err
+	}
+	if installer.Registry, err = s.openRegistry(ctx); err != nil {
+		return err
+	}
+	defer installer.Registry.Close()
+	for i, name := range names {
+		if err := installer.Install(ctx, name, shipped[i]); err != nil {
+			return fmt.Errorf("setting up %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// setUpIfMissing runs `medrel setup` for a shipped model that is not registered.
+// That is a process of its own, so that this one never holds the memory of a build.
+func setUpIfMissing(ctx context.Context, s *settings, registered *registry.Registry, name string) error {
+	_, err := registered.Resolve(ctx, name)
+	if !errors.Is(err, fault.UnknownModel) || !slices.Contains(models.Names(), name) {
+		return err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	child := exec.CommandContext(ctx, self, "setup", name, "--home="+s.homeFolder, "--onnxruntime="+s.onnxruntime)
+	child.Stderr = os.Stderr
+	if err = child.Run(); child.ProcessState != nil && child.ProcessState.ExitCode() == 1 {
+		return errReported
+	}
+	if err != nil {
+		return fmt.Errorf("running `medrel setup %s`: %w", name, err)
+	}
+	return nil
+}

@@ -1,0 +1,109 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/fault"
+	"github.com/medrel/medrel/internal/limits"
+)
+
+// Extract takes one document through the services, all on one version of its model.
+func (g *Gateway) Extract(ctx context.Context, req *medrelv1.ExtractRequest) (*medrelv1.ExtractResponse, error) {
+	doc := req.GetDocument()
+	find, err := findsMentions(req)
+	if err != nil {
+		return nil, err
+	}
+	model, err := g.model(ctx, req.GetModel())
+	if err != nil {
+		return nil, err
+	}
+	version := model.GetVersion()
+	tokens, err := g.tokenizer.Tokenize(ctx, &medrelv1.TokenizeRequest{ModelVersion: version, Text: doc.GetText(), TitleEnd: doc.GetTitleEnd()})
+	if err != nil {
+		return nil, err
+	}
+	paired, scores, err := g.infer(ctx, version, doc, tokens, find)
+	if err != nil {
+		return nil, err
+	}
+	scores = slices.DeleteFunc(scores, func(score *medrelv1.CandidateScore) bool {
+		if req.Threshold != nil {
+			return score.GetProbability() < req.GetThreshold()
+		}
+		return score.GetProbability() < model.GetManifest().GetThresholds()[score.GetLabel()]
+	})
+	return &medrelv1.ExtractResponse{
+		DocumentId: doc.GetId(), Model: model.GetName(), ModelVersion: version,
+		Mentions: paired.GetMentions(), Entities: paired.GetEntities(),
+		Relations: relations(doc.GetText(), tokens.GetSentences(), paired.GetCandidates(), scores),
+	}, nil
+}
+
+func findsMentions(req *medrelv1.ExtractRequest) (bool, error) {
+	doc := req.GetDocument()
+	switch given := len(doc.GetMentions()); {
+	case req.GetEntities() == medrelv1.EntitySource_ENTITY_SOURCE_FIND:
+		return true, nil
+	case req.GetEntities() == medrelv1.EntitySource_ENTITY_SOURCE_GIVEN && given == 0 && doc.GetText() != "":
+		return false, fault.InvalidMention.Errorf("entities are to be given, but the document has no mentions: add them, or let the model find them")
+	default:
+		return given == 0, limits.CheckMentions(given)
+	}
+}
+
+// infer returns a document's candidates and their scores.
+func (g *Gateway) infer(
+	ctx context.Context, version string, doc *medrelv1.Document, tokens *medrelv1.TokenizeResponse, find bool,
+) (paired *medrelv1.GenerateResponse, scores []*medrelv1.CandidateScore, err error) {
+	generate := func(mentions []*medrelv1.Mention) (*medrelv1.GenerateResponse, error) {
+		return g.candidates.Generate(ctx, &medrelv1.GenerateRequest{
+			ModelVersion: version, Sentences: tokens.GetSentences(), PieceStarts: tokens.GetPieces().GetStarts(), Link: find,
+			Document: &medrelv1.Document{Text: doc.GetText(), TitleEnd: doc.GetTitleEnd(), Mentions: mentions},
+		})
+	}
+	// Given mentions are paired first, so that bad ones, or no pairs, cost no encoder pass.
+	if !find {
+		if paired, err = generate(doc.GetMentions()); err != nil || len(paired.GetCandidates()) == 0 {
+			return paired, nil, err
+		}
+	}
+
+	streamCtx, release := context.WithCancel(ctx)
+	defer release()
+	stream, err := g.inference.Infer(streamCtx)
+	if err != nil {
+		return nil, nil, err
+	}
+	encode := &medrelv1.EncodeStep{ModelVersion: version, Pieces: tokens.GetPieces(), FindMentions: find}
+	reply, err := step(stream, &medrelv1.InferRequest{Step: &medrelv1.InferRequest_Encode{Encode: encode}})
+	if err != nil {
+		return nil, nil, err
+	}
+	if find {
+		if paired, err = generate(reply.GetEncoded().GetMentions()); err != nil {
+			return nil, nil, err
+		}
+	}
+	relate := &medrelv1.RelateStep{Sentences: tokens.GetSentences(), Mentions: paired.GetMentions(), Candidates: paired.GetCandidates()}
+	if reply, err = step(stream, &medrelv1.InferRequest{Step: &medrelv1.InferRequest_Relate{Relate: relate}}); err != nil {
+		return nil, nil, err
+	}
+	// The stream is read to its end, so that it counts as a success and not as cancelled.
+	if stream.CloseSend() == nil {
+		_, _ = stream.Recv()
+	}
+	return paired, reply.GetRelated().GetScores(), nil
+}
+
+func step(stream medrelv1.InferenceService_InferClient, request *medrelv1.InferRequest) (*medrelv1.InferResponse, error) {
+	// When the server has ended the stream, only Recv says why.
+	if err := stream.Send(request); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	return stream.Recv()
+}

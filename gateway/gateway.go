@@ -1,0 +1,83 @@
+// Package gateway is medrel's public API. It composes the services, which it
+// knows only as gRPC clients.
+package gateway
+
+import (
+	"cmp"
+	"context"
+
+	"google.golang.org/grpc"
+
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/bundle"
+)
+
+// DefaultModel answers a request that names none.
+const DefaultModel = "cdr"
+
+// Models finds bundles by name or digest.
+type Models interface {
+	bundle.Source
+	Resolve(ctx context.Context, nameOrDigest string) (digest string, err error)
+}
+
+// Services are the connections to the services behind the gateway.
+type Services struct {
+	Tokenizer, Candidates, Inference, Scorer grpc.ClientConnInterface
+}
+
+// Gateway serves ExtractionService, ModelService and ScorerService.
+type Gateway struct {
+	medrelv1.UnimplementedExtractionServiceServer
+	medrelv1.UnimplementedModelServiceServer
+	medrelv1.UnimplementedScorerServiceServer
+
+	models     Models
+	manifests  *bundle.Cache[*medrelv1.Manifest]
+	tokenizer  medrelv1.TokenizerServiceClient
+	candidates medrelv1.CandidatesServiceClient
+	inference  medrelv1.InferenceServiceClient
+	scorer     medrelv1.ScorerServiceClient
+}
+
+// New returns a gateway to some services.
+func New(models Models, services Services) *Gateway {
+	return &Gateway{
+		models: models,
+		manifests: bundle.NewCache(models, func(_ context.Context, b *bundle.Bundle) (*medrelv1.Manifest, error) {
+			return b.Manifest, nil
+		}),
+		tokenizer:  medrelv1.NewTokenizerServiceClient(services.Tokenizer),
+		candidates: medrelv1.NewCandidatesServiceClient(services.Candidates),
+		inference:  medrelv1.NewInferenceServiceClient(services.Inference),
+		scorer:     medrelv1.NewScorerServiceClient(services.Scorer),
+	}
+}
+
+// Register adds the public services to a server.
+func (g *Gateway) Register(server grpc.ServiceRegistrar) {
+	medrelv1.RegisterExtractionServiceServer(server, g)
+	medrelv1.RegisterModelServiceServer(server, g)
+	medrelv1.RegisterScorerServiceServer(server, g)
+}
+
+// GetModel returns the version that a name stands for now.
+func (g *Gateway) GetModel(ctx context.Context, req *medrelv1.GetModelRequest) (*medrelv1.GetModelResponse, error) {
+	model, err := g.model(ctx, req.GetModel())
+	return &medrelv1.GetModelResponse{Model: model}, err
+}
+
+func (g *Gateway) model(ctx context.Context, name string) (*medrelv1.Model, error) {
+	name = cmp.Or(name, DefaultModel)
+	version, err := g.models.Resolve(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	manifest, err := g.manifests.Get(ctx, version)
+	return &medrelv1.Model{Name: name, Version: version, Manifest: manifest}, err
+}
+
+// ScoreCdr passes the call on to the scorer.
+func (g *Gateway) ScoreCdr(ctx context.Context, req *medrelv1.ScoreCdrRequest) (*medrelv1.ScoreCdrResponse, error) {
+	return g.scorer.ScoreCdr(ctx, req)
+}
