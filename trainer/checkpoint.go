@@ -51,6 +51,11 @@ func (r *Run) resume(folder string) error {
 		return err
 	}
 	r.checkpoint = filepath.Join(folder, r.recipe.Name+"-"+identity+".safetensors")
+	// A kill during a save leaves its partial file behind.
+	partial, _ := fs.Glob(os.DirFS(folder), "."+filepath.Base(r.checkpoint)+"*")
+	for _, name := range partial {
+		_ = os.Remove(filepath.Join(folder, name))
+	}
 	content, err := os.ReadFile(r.checkpoint)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

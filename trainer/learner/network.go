@@ -26,7 +26,9 @@ type Network struct {
 
 // Load returns the network that has the trained parameters, and the encoder's for the rest.
 func Load(config pretrained.Config, encoder, trained weights.Set) (*Network, error) {
-	backend, err := gobackend.New("")
+	// The backend's own arena never gets some gradient buffers back, and grows by
+	// gigabytes an epoch. Go's collector does, and is as fast.
+	backend, err := gobackend.New("activation_arena=false,no_probe")
 	if err != nil {
 		return nil, err
 	}

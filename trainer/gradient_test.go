@@ -1,0 +1,50 @@
+package trainer
+
+import (
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/medrel/medrel/trainer/recipe"
+	"github.com/medrel/medrel/trainer/trainertest"
+)
+
+// AdamW's first moment is a mean of gradients alone, so weight decay cannot make it pass.
+func TestEveryTrainableTensorGetsAGradient(t *testing.T) {
+	for name, c := range map[string]struct {
+		edits   []string
+		tensors int
+	}{
+		"full": {nil, 5 + 2*16 + 21},
+		"lora": {[]string{"  overlap: 8", "  overlap: 8\n  lora_rank: 4"}, 2*12 + 21},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := trainertest.Write(t, t.TempDir(), c.edits...)
+			r, err := recipe.Read(path)
+			require.NoError(t, err)
+			run, err := NewRun(t.Context(), r, Options{Data: filepath.Dir(path), Checkpoints: t.TempDir(), Progress: io.Discard})
+			require.NoError(t, err)
+			defer run.Close()
+			// An adapter's first matrix has no gradient until its second has left 0.
+			for step := range 2 {
+				_, err := run.learner.Step(step, run.data.examples[:4])
+				require.NoError(t, err)
+			}
+			state, err := run.learner.State()
+			require.NoError(t, err)
+			seen := 0
+			for name, tensor := range state {
+				if strings.HasPrefix(name, "mean/") {
+					seen++
+					assert.True(t, slices.ContainsFunc(tensor.Data, func(x float32) bool { return x != 0 }), name)
+				}
+			}
+			assert.Equal(t, c.tensors, seen)
+		})
+	}
+}

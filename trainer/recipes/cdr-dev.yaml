@@ -1,0 +1,30 @@
+# Trains on BC5CDR's training set and scores each epoch on its development set.
+# Try settings here; cdr.yaml then takes them as they are.
+name: cdr-dev
+task:
+  name: cid
+  entity_types: [Chemical, Disease]
+  relations:
+    - {label: CID, head: Chemical, tail: Disease}
+  max_distance: 1024
+data:
+  train:
+    - bc5cdr/CDR_TrainingSet.PubTator.txt.gz
+  development:
+    - bc5cdr/CDR_DevelopmentSet.PubTator.txt.gz
+encoder:
+  name: sentence-transformers/all-MiniLM-L6-v2
+  checksums:
+    config.json: 953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41
+    model.safetensors: 53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db
+    tokenizer_config.json: acb92769e8195aabd29b7b2137a9e6d6e25c476a4f15aa4355c233426c61576b
+    vocab.txt: 07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3
+  lora_rank: 64
+training:
+  epochs: 10
+  encoder_learning_rate: 0.0015
+  mention_weight: 3
+  mask_mentions: 0.15
+credits:
+  - "BioCreative V CDR corpus (Li et al. 2016), NCBI and CTD; public domain"
+  - "all-MiniLM-L6-v2 (Sentence Transformers); Apache-2.0"
