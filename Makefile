@@ -15,7 +15,7 @@ $(GRPCURL): PACKAGE := github.com/fullstorydev/grpcurl/cmd/grpcurl
 VENV := .cache/venv
 PYTHON_FILES = $(shell find $(wildcard tools bench examples) -name '*.py')
 
-.PHONY: build run test bench generate lint lint-go lint-proto lint-python proto-imports
+.PHONY: build run test bench check-encoder generate lint lint-go lint-proto lint-python proto-imports
 
 build:
 	go build -o bin/medrel ./cmd/medrel
@@ -32,6 +32,12 @@ test: build $(GRPCURL)
 bench: build
 	bin/medrel setup
 	go run ./bench $(BENCH)
+
+# PYTHON must have torch and transformers.
+PYTHON ?= python3
+ENCODER ?= sentence-transformers/all-MiniLM-L6-v2
+check-encoder:
+	$(PYTHON) tools/reference/check.py $(ENCODER)
 
 generate: $(BUF) proto-imports
 	.cache/bin/buf generate

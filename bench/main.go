@@ -1,0 +1,110 @@
+// Command bench times a built medrel as its users call it: through the command
+// line and through gRPC. Run it with `make bench` on an otherwise idle machine.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/medrel/medrel/internal/formats"
+)
+
+// bench is what to measure, and on what.
+type bench struct {
+	binary, model, corpus string
+	rounds                int
+}
+
+func main() {
+	var b bench
+	flag.StringVar(&b.binary, "medrel", "bin/medrel", "the binary to time")
+	flag.StringVar(&b.model, "model", "cdr", "the model to run")
+	flag.StringVar(&b.corpus, "corpus", "", "a PubTator file, such as BC5CDR's test set, to time extraction on")
+	flag.IntVar(&b.rounds, "rounds", 3, "how many runs each rate is the median of")
+	recipe := flag.String("recipe", "", "a recipe to time the first epoch of")
+	data := flag.String("data", "", "the folder of that recipe's corpus")
+	flag.Parse()
+	if b.corpus == "" && *recipe == "" || b.rounds < 1 {
+		fmt.Fprintln(os.Stderr, "usage: make bench BENCH='-corpus FILE -recipe FILE -data DIR'")
+		flag.PrintDefaults()
+		os.Exit(2)
+	}
+	if err := b.run(*recipe, *data); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func (b bench) run(recipe, data string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	fmt.Printf("%d cores\n", runtime.GOMAXPROCS(0))
+	if b.corpus != "" {
+		documents, err := formats.ReadFile(b.corpus, formats.ReadOptions{})
+		if err != nil {
+			return err
+		}
+		if err := b.commandLine(ctx, documents); err != nil {
+			return err
+		}
+		if err := b.grpc(ctx, documents); err != nil {
+			return err
+		}
+	}
+	if recipe != "" {
+		return b.training(ctx, recipe, data)
+	}
+	return nil
+}
+
+func row(what, format string, args ...any) { fmt.Printf("%-42s%s\n", what, fmt.Sprintf(format, args...)) }
+
+// timings are in ascending order.
+type timings []time.Duration
+
+func repeat(n int, work func(i int) error) (timings, error) {
+	took := make(timings, n)
+	for i := range took {
+		began := time.Now()
+		if err := work(i); err != nil {
+			return nil, err
+		}
+		took[i] = time.Since(began)
+	}
+	slices.Sort(took)
+	return took, nil
+}
+
+func (t timings) percentile(p int) time.Duration { return t[len(t)*p/100] }
+
+func (t timings) rate(documents int) string {
+	return fmt.Sprintf("%.1f documents/s", float64(documents)/t.percentile(50).Seconds())
+}
+
+func (t timings) latency() string {
+	return fmt.Sprintf("median %.1f ms, 95th percentile %.1f ms", t.percentile(50).Seconds()*1e3, t.percentile(95).Seconds()*1e3)
+}
+
+// peakMemory is that of a process that has ended.
+func peakMemory(cmd *exec.Cmd) string {
+	usage, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
+	if runtime.GOOS == "darwin" {
+		return fmt.Sprintf("%d MB", usage.Maxrss/1e6)
+	}
+	return fmt.Sprintf("%d MB", usage.Maxrss*1024/1e6)
+}
+
+func (b bench) command(ctx context.Context, stdin string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, b.binary, args...)
+	cmd.Stdin = strings.NewReader(stdin)
+	return cmd
+}
