@@ -35,6 +35,10 @@ func (b *Bundle) writeDir(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
+	// It is the folder behind a link that is replaced, not the link.
+	if target, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = target
+	}
 	if err := checkReplaceable(dir); err != nil {
 		return err
 	}

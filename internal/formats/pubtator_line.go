@@ -3,6 +3,7 @@ package formats
 import (
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 )
@@ -41,7 +42,7 @@ func parsePubTatorLine(line string) pubTatorLine {
 	if cut := strings.IndexAny(line, "|\t"); cut >= 0 {
 		id, rest := strings.TrimSpace(line[:cut]), line[cut:]
 		switch marker := strings.ToLower(rest[:min(3, len(rest))]); {
-		case id == "" || len(id) > longestID:
+		case id == "" || utf8.RuneCountInString(id) > longestID:
 		case marker == "|t|":
 			return pubTatorLine{kind: titleLine, id: id, text: rest[3:]}
 		case marker == "|a|":

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -16,15 +17,16 @@ import (
 // recordBytes is the most that the lines of one PubTator document may add up to.
 const recordBytes = 64 << 20
 
-// A file is PubTator if it opens with a text or annotation line, or has the text
-// line of a PubMed id under some heading. Prose can hold "Pr(>|t|)", and tabs.
+// A file is PubTator if it opens with a text or annotation line. Unless it is some
+// other format, it also is if it has the text line of a PubMed id under a heading,
+// or text lines with an odd id. Prose can hold "Pr(>|t|)", and tabs.
 var (
 	pubTatorStart = regexp.MustCompile(`^[\s\x{feff}]*([^|\s<>{]+\|[taTA]\||\d+\t(\d+\t\d+\t[^\t\n]+\t(Chemical|Disease)|\w+\t(MESH:)?[CD]\d{6}))`)
-	pubTatorLater = regexp.MustCompile(`[\r\n]\d+\|[ta]\|`)
+	pubTatorLoose = regexp.MustCompile(`[\r\n]\d+\|[ta]\||^[^|\s]+\|t\|[^)]|\|t\|[^\r\n]*[\r\n]+[^|\t\r\n]+\|a\|`)
 )
 
 func isPubTator(head []byte) bool {
-	return pubTatorStart.Match(head) || pubTatorLater.Match(head) && isProse(head)
+	return pubTatorStart.Match(head) || pubTatorLoose.Match(head) && isProse(head)
 }
 
 func readPubTator(src *source) documents {
@@ -119,7 +121,7 @@ func (r *record) add(line pubTatorLine, lines *lineReader) error {
 		if len(r.doc.Mentions) == limits.Mentions {
 			return refuse(fault.LimitExceeded, fmt.Sprintf("the document is over the limit of %d mentions; split it into smaller documents", limits.Mentions))
 		}
-		if problem := r.checkSpan(line.mention); problem != "" {
+		if problem := r.checkSpan(line.mention); problem != "" && !r.fitsWithoutPadding(line.mention) {
 			return refuse(fault.InvalidMention, problem)
 		}
 		r.doc.Mentions = append(r.doc.Mentions, line.mention)
@@ -148,6 +150,20 @@ func (r *record) addText(line pubTatorLine) bool {
 	}
 	r.text = indexText(r.doc.Text)
 	return true
+}
+
+// fitsWithoutPadding drops the spaces that end the title if m shows that offsets
+// do not count them, and no earlier mention shows that they do.
+func (r *record) fitsWithoutPadding(m *medrelv1.Mention) bool {
+	padded := r.text.cut(0, int(r.doc.GetTitleEnd()))
+	title := strings.TrimRight(padded, " ")
+	titleEnd := int32(utf8.RuneCountInString(title))
+	if title == padded || slices.ContainsFunc(r.doc.GetMentions(), func(m *medrelv1.Mention) bool { return m.GetEnd() > titleEnd }) {
+		return false
+	}
+	r.doc.Text, r.doc.TitleEnd = title+r.doc.GetText()[len(padded):], titleEnd
+	r.text = indexText(r.doc.GetText())
+	return r.checkSpan(m) == ""
 }
 
 func (r *record) checkSpan(m *medrelv1.Mention) (problem string) {

@@ -18,6 +18,7 @@ var unreadFormats = []struct {
 	{"XML or HTML", regexp.MustCompile(`^<(\?|!|(?i:html|head|body|div|p)>|[A-Za-z][\w:.-]*\s+[\w:.-]+\s*=|[A-Za-z][\w:.-]*/?>(\s*<[^<>]*>){2}|[A-Za-z][^<>]*>(?s:.*)</[A-Za-z])`)},
 	{"JSON", regexp.MustCompile(`^(\[\s*)*(\{\s*("(\\.|[^"\\])*"\s*:|\}\s*($|[,\]]))|\[\s*("(\\.|[^"\\])*"\s*(,|\]\s*$)|\]\s*$))`)},
 	{"HL7 v2", regexp.MustCompile(`^(MSH|FHS|BHS)[[:punct:]]{4}`)},
+	{"a brat annotation file", regexp.MustCompile(`(^|[\r\n])T\d+\t\S+ \d+ \d+(;\d+ \d+)*\t`)},
 }
 
 // whyUnread says why a file that begins with head is not prose, or returns "".
@@ -29,7 +30,8 @@ func whyUnread(head []byte) string {
 		}
 	}
 	if isBinary(head) {
-		return "is binary data, not text; if it is UTF-16 without a byte-order mark, pass --encoding utf-16le or utf-16be"
+		return "has NUL or many other control bytes, as binary data does; " +
+			"if it is UTF-16 without a byte-order mark, pass --encoding utf-16le or utf-16be, and if it is prose, --from text"
 	}
 	return ""
 }

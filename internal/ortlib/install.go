@@ -163,6 +163,9 @@ func extract(archive, name string) ([]byte, error) {
 	}
 	for files := tar.NewReader(unzipped); ; {
 		header, err := files.Next()
+		if errors.Is(err, io.EOF) {
+			return nil, fmt.Errorf("%s: %w", name, fs.ErrNotExist)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -96,7 +96,7 @@ func followRedirect(next *http.Request, via []*http.Request) error {
 	if next.Method == http.MethodHead && next.Response.Header.Get("X-Linked-Etag") != "" {
 		return http.ErrUseLastResponse
 	}
-	if next.URL.Host != via[0].URL.Host {
+	if first := via[0].URL; next.URL.Host != first.Host || next.URL.Scheme != first.Scheme {
 		next.Header.Del("Authorization")
 	}
 	return nil

@@ -69,7 +69,10 @@ func load(ctx context.Context, name string, opts Options) (*Checkpoint, error) {
 		if !filepath.IsLocal(file) {
 			return nil, fmt.Errorf("cannot pin %q: it is not the name of a file in a model", file)
 		}
-		from.pins[file] = strings.ToLower(sum)
+		if sum = strings.ToLower(sum); !isSHA256(sum) {
+			return nil, fmt.Errorf("the pinned checksum of %s is not a SHA-256: give its 64 hex digits", file)
+		}
+		from.pins[file] = sum
 	}
 
 	switch info, err := os.Stat(name); {

@@ -2,6 +2,7 @@ package pretrained
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,9 +10,6 @@ import (
 	"slices"
 	"strings"
 )
-
-// The tokenizers that are BERT's WordPiece. The generic ones are checked by their vocabulary.
-var tokenizerClasses = []string{"", "BertTokenizer", "PreTrainedTokenizer", "TokenizersBackend"}
 
 // readCasing follows transformers' BertTokenizer: text is put in lower case
 // unless the checkpoint says not, and accents go when case does.
@@ -33,15 +31,40 @@ func readCasing(ctx context.Context, from *files) (lowercase, stripAccents bool,
 	if err := json.Unmarshal(text, &stored); err != nil {
 		return false, false, fmt.Errorf("%s: %w", tokenizerConfigFile, err)
 	}
-	switch {
-	case !slices.Contains(tokenizerClasses, strings.TrimSuffix(stored.Class, "Fast")):
+	switch class := strings.TrimSuffix(stored.Class, "Fast"); {
+	case class == "PreTrainedTokenizer" || class == "TokenizersBackend":
+		return readNormalizer(ctx, from)
+	case class != "" && class != "BertTokenizer":
 		return false, false, fmt.Errorf("its tokenizer is %q, not BERT's WordPiece: %s", stored.Class, useBERT)
 	case !stored.Basic || !stored.Chinese:
 		return false, false, fmt.Errorf("its tokenizer turns off do_basic_tokenize or tokenize_chinese_chars: %s", useBERT)
-	case stored.StripAccents == nil:
-		return stored.Lowercase, stored.Lowercase, nil
 	}
-	return stored.Lowercase, *stored.StripAccents, nil
+	return stored.Lowercase, *cmp.Or(stored.StripAccents, &stored.Lowercase), nil
+}
+
+// readNormalizer is for transformers' generic tokenizers, which ignore
+// do_lower_case and do what tokenizer.json says.
+func readNormalizer(ctx context.Context, from *files) (lowercase, stripAccents bool, err error) {
+	_, text, err := from.text(ctx, tokenizerFile)
+	if err != nil {
+		return false, false, err
+	}
+	var stored struct {
+		Normalizer struct {
+			Type         string `json:"type"`
+			Lowercase    bool   `json:"lowercase"`
+			StripAccents *bool  `json:"strip_accents"`
+			Chinese      bool   `json:"handle_chinese_chars"`
+		} `json:"normalizer"`
+	}
+	if err := json.Unmarshal(text, &stored); err != nil {
+		return false, false, fmt.Errorf("%s: %w", tokenizerFile, err)
+	}
+	n := stored.Normalizer
+	if n.Type != "BertNormalizer" || !n.Chinese {
+		return false, false, fmt.Errorf("its %s does not normalise text as BERT does: %s", tokenizerFile, useBERT)
+	}
+	return n.Lowercase, *cmp.Or(n.StripAccents, &n.Lowercase), nil
 }
 
 func readVocab(ctx context.Context, from *files, config Config) ([]byte, error) {

@@ -1,6 +1,7 @@
 package sentences_test
 
 import (
+	"flag"
 	"strings"
 	"testing"
 	"unicode"
@@ -84,4 +85,28 @@ func TestEveryCharacterLiesInOneSentence(t *testing.T) {
 		require.Empty(t, strings.TrimSpace(string(all[done:])))
 	}
 	rapid.Check(t, property)
+}
+
+func TestLongTextIsCutBetweenWords(t *testing.T) {
+	full := strings.Repeat("é", sentences.Longest)
+	require.Equal(t, []string{full}, split(full, 0))
+	require.Equal(t, []string{full, "é"}, split(full+"é", 0))
+	require.Equal(t, []string{full[4:], "rash"}, split(full[4:]+"  rash", 0))
+}
+
+func TestNoSentenceIsOverTheLongest(t *testing.T) {
+	parts := rapid.SampledFrom([]string{"a", "肝", "rash ", " ", "\n", "rash\n", ".", ")", "e.g. ", "(", "。"})
+	require.NoError(t, flag.Set("rapid.seed", "1"))
+	rapid.Check(t, func(t *rapid.T) {
+		var text strings.Builder
+		for range rapid.IntRange(1, 5).Draw(t, "runs") {
+			text.WriteString(strings.Repeat(parts.Draw(t, "part"), rapid.SampledFrom([]int{1, 200, 999, 1000, 1001}).Draw(t, "times")))
+		}
+		found := split(text.String(), rapid.IntRange(0, 1500).Draw(t, "titleEnd"))
+		for _, sentence := range found {
+			require.LessOrEqual(t, len([]rune(sentence)), sentences.Longest)
+			require.Equal(t, strings.TrimSpace(sentence), sentence)
+		}
+		require.Equal(t, strings.Join(strings.Fields(text.String()), ""), strings.Join(strings.Fields(strings.Join(found, "")), ""))
+	})
 }
