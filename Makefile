@@ -2,6 +2,7 @@
 export GOTOOLCHAIN := go1.27.3
 export GOEXPERIMENT := simd
 export GOFLAGS := $(filter-out -tags=%,$(GOFLAGS)) -tags=onnx
+export RAPID_SEED ?= 1
 export PATH := $(CURDIR)/.cache/bin:$(PATH)
 
 # A tool is installed again when its version, or Go's, changes.

@@ -66,7 +66,9 @@ func (b bench) run(recipe, data string) error {
 	return nil
 }
 
-func row(what, format string, args ...any) { fmt.Printf("%-42s%s\n", what, fmt.Sprintf(format, args...)) }
+func row(what, format string, args ...any) {
+	fmt.Printf("%-42s%s\n", what, fmt.Sprintf(format, args...))
+}
 
 // timings are in ascending order.
 type timings []time.Duration

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/fault"
@@ -27,21 +26,11 @@ func (g *Gateway) Extract(ctx context.Context, req *medrelv1.ExtractRequest) (*m
 	if err != nil {
 		return nil, err
 	}
-	paired, scores, err := g.infer(ctx, version, doc, tokens, find)
+	paired, scores, err := g.infer(ctx, version, req, tokens, find)
 	if err != nil {
 		return nil, err
 	}
-	scores = slices.DeleteFunc(scores, func(score *medrelv1.CandidateScore) bool {
-		if req.Threshold != nil {
-			return score.GetProbability() < req.GetThreshold()
-		}
-		return score.GetProbability() < model.GetManifest().GetThresholds()[score.GetLabel()]
-	})
-	return &medrelv1.ExtractResponse{
-		DocumentId: doc.GetId(), Model: model.GetName(), ModelVersion: version,
-		Mentions: paired.GetMentions(), Entities: paired.GetEntities(),
-		Relations: relations(doc.GetText(), tokens.GetSentences(), paired.GetCandidates(), scores),
-	}, nil
+	return respond(req, model, tokens.GetSentences(), paired, scores), nil
 }
 
 func findsMentions(req *medrelv1.ExtractRequest) (bool, error) {
@@ -58,12 +47,14 @@ func findsMentions(req *medrelv1.ExtractRequest) (bool, error) {
 
 // infer returns a document's candidates and their scores.
 func (g *Gateway) infer(
-	ctx context.Context, version string, doc *medrelv1.Document, tokens *medrelv1.TokenizeResponse, find bool,
+	ctx context.Context, version string, req *medrelv1.ExtractRequest, tokens *medrelv1.TokenizeResponse, find bool,
 ) (paired *medrelv1.GenerateResponse, scores []*medrelv1.CandidateScore, err error) {
+	doc := req.GetDocument()
 	generate := func(mentions []*medrelv1.Mention) (*medrelv1.GenerateResponse, error) {
 		return g.candidates.Generate(ctx, &medrelv1.GenerateRequest{
 			ModelVersion: version, Sentences: tokens.GetSentences(), PieceStarts: tokens.GetPieces().GetStarts(), Link: find,
-			Document: &medrelv1.Document{Text: doc.GetText(), TitleEnd: doc.GetTitleEnd(), Mentions: mentions},
+			GivenPairs: req.GetPairs() == medrelv1.PairSource_PAIR_SOURCE_GIVEN,
+			Document:   &medrelv1.Document{Text: doc.GetText(), TitleEnd: doc.GetTitleEnd(), Mentions: mentions, Links: doc.GetLinks()},
 		})
 	}
 	// Given mentions are paired first, so that bad ones, or no pairs, cost no encoder pass.

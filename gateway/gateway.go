@@ -61,12 +61,6 @@ func (g *Gateway) Register(server grpc.ServiceRegistrar) {
 	medrelv1.RegisterScorerServiceServer(server, g)
 }
 
-// GetModel returns the version that a name stands for now.
-func (g *Gateway) GetModel(ctx context.Context, req *medrelv1.GetModelRequest) (*medrelv1.GetModelResponse, error) {
-	model, err := g.model(ctx, req.GetModel())
-	return &medrelv1.GetModelResponse{Model: model}, err
-}
-
 func (g *Gateway) model(ctx context.Context, name string) (*medrelv1.Model, error) {
 	name = cmp.Or(name, DefaultModel)
 	version, err := g.models.Resolve(ctx, name)
@@ -75,9 +69,4 @@ func (g *Gateway) model(ctx context.Context, name string) (*medrelv1.Model, erro
 	}
 	manifest, err := g.manifests.Get(ctx, version)
 	return &medrelv1.Model{Name: name, Version: version, Manifest: manifest}, err
-}
-
-// ScoreCdr passes the call on to the scorer.
-func (g *Gateway) ScoreCdr(ctx context.Context, req *medrelv1.ScoreCdrRequest) (*medrelv1.ScoreCdrResponse, error) {
-	return g.scorer.ScoreCdr(ctx, req)
 }

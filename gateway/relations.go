@@ -7,6 +7,23 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 )
 
+// respond decides which of a document's scored candidates are reported.
+func respond(
+	req *medrelv1.ExtractRequest, model *medrelv1.Model, sentences []*medrelv1.Span, paired *medrelv1.GenerateResponse, scores []*medrelv1.CandidateScore,
+) *medrelv1.ExtractResponse {
+	scores = slices.DeleteFunc(scores, func(score *medrelv1.CandidateScore) bool {
+		if req.Threshold != nil {
+			return score.GetProbability() < req.GetThreshold()
+		}
+		return score.GetProbability() < model.GetManifest().GetThresholds()[score.GetLabel()]
+	})
+	return &medrelv1.ExtractResponse{
+		DocumentId: req.GetDocument().GetId(), Model: model.GetName(), ModelVersion: model.GetVersion(),
+		Mentions: paired.GetMentions(), Entities: paired.GetEntities(),
+		Relations: relations(req.GetDocument().GetText(), sentences, paired.GetCandidates(), scores),
+	}
+}
+
 // relations returns the scored candidates as relations, most probable first.
 func relations(text string, sentences []*medrelv1.Span, candidates []*medrelv1.Candidate, scores []*medrelv1.CandidateScore) []*medrelv1.Relation {
 	if len(scores) == 0 {

@@ -66,7 +66,7 @@ func (r *Run) resume(folder string) error {
 	if err != nil {
 		return fmt.Errorf("cannot resume from %s: %w; delete it to start again", r.checkpoint, err)
 	}
-	fmt.Fprintf(r.progress, "Resuming after step %d.\n", r.state.Step)
+	fmt.Fprintf(r.options.Progress, "Resuming after step %d.\n", r.state.Step)
 	return nil
 }
 
@@ -110,6 +110,9 @@ func (r *Run) save() error {
 	}
 	if err := renameio.WriteFile(r.checkpoint, content, 0o600, renameio.WithTempDir(filepath.Dir(r.checkpoint))); err != nil {
 		return fmt.Errorf("cannot save a checkpoint: %w", err)
+	}
+	if r.options.Saved != nil {
+		return r.options.Saved(r.checkpoint)
 	}
 	return nil
 }

@@ -34,6 +34,10 @@ type Options struct {
 	// Checkpoints is the folder in which a run saves its state.
 	Checkpoints string
 	Progress    io.Writer
+	// Stepped, if set, is told of each step that is done, and of its loss.
+	Stepped func(done, steps int, loss float64)
+	// Saved, if set, is given the path of each checkpoint once it is whole.
+	Saved func(path string) error
 }
 
 // Run is one training of one recipe on one set of data.
@@ -47,7 +51,7 @@ type Run struct {
 	checkpoint string
 	state      runState
 	best       weights.Set
-	progress   io.Writer
+	options    Options
 }
 
 // NewRun checks a recipe's data and encoder. If the same run was interrupted
@@ -61,7 +65,7 @@ func NewRun(ctx context.Context, r *recipe.Recipe, options Options) (*Run, error
 	if err != nil {
 		return nil, err
 	}
-	run := &Run{Encoder: encoder, recipe: r, progress: options.Progress}
+	run := &Run{Encoder: encoder, recipe: r, options: options}
 	if run.data, err = prepare(r, sources, encoder); err != nil {
 		return nil, err
 	}
@@ -90,7 +94,7 @@ func (r *Run) stepsPerEpoch() int {
 // its weights but no graphs yet. If ctx ends first, it saves a checkpoint.
 func (r *Run) Train(ctx context.Context) (*bundle.Bundle, error) {
 	perEpoch := r.stepsPerEpoch()
-	bar := newProgress(r.progress, r.state.Step, perEpoch, r.recipe.Training.Epochs)
+	bar := newProgress(r.options.Progress, r.state.Step, perEpoch, r.recipe.Training.Epochs)
 	defer bar.close()
 	for len(r.state.Epochs) < r.recipe.Training.Epochs {
 		err := r.epoch(ctx, bar)
@@ -128,6 +132,9 @@ func (r *Run) epoch(ctx context.Context, bar *progress) error {
 		r.state.Step++
 		r.state.LossSum += loss
 		bar.step(loss, pieces(batch), time.Since(began))
+		if r.options.Stepped != nil {
+			r.options.Stepped(r.state.Step, len(batches)*r.recipe.Training.Epochs, loss)
+		}
 		if time.Since(saved) > checkpointInterval {
 			if err := r.save(); err != nil {
 				return err

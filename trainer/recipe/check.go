@@ -17,6 +17,9 @@ func (r *Recipe) check() error {
 	if err := task.Check(r.Task.Proto()); err != nil {
 		return err
 	}
+	if err := r.checkPublish(); err != nil {
+		return err
+	}
 	share := func(x float64) bool { return x >= 0 && x < 1 }
 	e, t := r.Encoder, r.Training
 	chosen := len(r.Data.Development) > 0

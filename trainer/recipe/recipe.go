@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -24,6 +25,7 @@ type Recipe struct {
 	Encoder  Encoder  `yaml:"encoder"`
 	Network  Network  `yaml:"network"`
 	Training Training `yaml:"training"`
+	Publish  Publish  `yaml:"publish"`
 	Credits  []string `yaml:"credits"`
 	// Text is the recipe as it was written.
 	Text string `yaml:"-"`
@@ -137,6 +139,11 @@ func Parse(text []byte) (*Recipe, error) {
 		return nil, err
 	}
 	return r, nil
+}
+
+// Files returns every file that the recipe reads from the data folder.
+func (r *Recipe) Files() []string {
+	return slices.Concat(r.Data.Train, r.Data.Development, r.Publish.HeldOut)
 }
 
 // Proto returns the task as bundles and services have it.

@@ -32,7 +32,9 @@ type GenerateRequest struct {
 	// Where each word piece starts, to measure distances by.
 	PieceStarts []int32 `protobuf:"varint,4,rep,packed,name=piece_starts,json=pieceStarts,proto3" json:"piece_starts,omitempty"`
 	// Whether mentions without a concept id get one from the lexicon.
-	Link          bool `protobuf:"varint,5,opt,name=link,proto3" json:"link,omitempty"`
+	Link bool `protobuf:"varint,5,opt,name=link,proto3" json:"link,omitempty"`
+	// Whether the candidates are the ends of the document's links.
+	GivenPairs    bool `protobuf:"varint,6,opt,name=given_pairs,json=givenPairs,proto3" json:"given_pairs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -98,6 +100,13 @@ func (x *GenerateRequest) GetPieceStarts() []int32 {
 func (x *GenerateRequest) GetLink() bool {
 	if x != nil {
 		return x.Link
+	}
+	return false
+}
+
+func (x *GenerateRequest) GetGivenPairs() bool {
+	if x != nil {
+		return x.GivenPairs
 	}
 	return false
 }
@@ -251,13 +260,15 @@ var File_medrel_v1_candidates_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_candidates_proto_rawDesc = "" +
 	"\n" +
-	"\x1amedrel/v1/candidates.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18medrel/v1/document.proto\"\xdd\x01\n" +
+	"\x1amedrel/v1/candidates.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18medrel/v1/document.proto\"\xfe\x01\n" +
 	"\x0fGenerateRequest\x12+\n" +
 	"\rmodel_version\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\fmodelVersion\x127\n" +
 	"\bdocument\x18\x02 \x01(\v2\x13.medrel.v1.DocumentB\x06\xbaH\x03\xc8\x01\x01R\bdocument\x12-\n" +
 	"\tsentences\x18\x03 \x03(\v2\x0f.medrel.v1.SpanR\tsentences\x12!\n" +
 	"\fpiece_starts\x18\x04 \x03(\x05R\vpieceStarts\x12\x12\n" +
-	"\x04link\x18\x05 \x01(\bR\x04link\"\xa7\x01\n" +
+	"\x04link\x18\x05 \x01(\bR\x04link\x12\x1f\n" +
+	"\vgiven_pairs\x18\x06 \x01(\bR\n" +
+	"givenPairs\"\xa7\x01\n" +
 	"\x10GenerateResponse\x12.\n" +
 	"\bmentions\x18\x01 \x03(\v2\x12.medrel.v1.MentionR\bmentions\x12-\n" +
 	"\bentities\x18\x02 \x03(\v2\x11.medrel.v1.EntityR\bentities\x124\n" +

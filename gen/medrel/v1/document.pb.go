@@ -94,7 +94,10 @@ type Document struct {
 	TitleEnd int32 `protobuf:"varint,4,opt,name=title_end,json=titleEnd,proto3" json:"title_end,omitempty"`
 	// The relations that a corpus states. Training and scoring read them;
 	// extraction never does.
-	Relations     []*ConceptRelation `protobuf:"bytes,5,rep,name=relations,proto3" json:"relations,omitempty"`
+	Relations []*ConceptRelation `protobuf:"bytes,5,rep,name=relations,proto3" json:"relations,omitempty"`
+	// The relations that a corpus states between single mentions, in its order.
+	// Extraction reads only their ends, and only when pairs are given.
+	Links         []*Link `protobuf:"bytes,6,rep,name=links,proto3" json:"links,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -160,6 +163,13 @@ func (x *Document) GetTitleEnd() int32 {
 func (x *Document) GetRelations() []*ConceptRelation {
 	if x != nil {
 		return x.Relations
+	}
+	return nil
+}
+
+func (x *Document) GetLinks() []*Link {
+	if x != nil {
+		return x.Links
 	}
 	return nil
 }
@@ -233,7 +243,11 @@ type Mention struct {
 	// The model's confidence in a mention that it found. Unset for a given one.
 	Probability *float32 `protobuf:"fixed32,7,opt,name=probability,proto3,oneof" json:"probability,omitempty"`
 	// For a composite mention, the name of each concept in `concept_ids`, if known.
-	Parts         []string `protobuf:"bytes,8,rep,name=parts,proto3" json:"parts,omitempty"`
+	Parts []string `protobuf:"bytes,8,rep,name=parts,proto3" json:"parts,omitempty"`
+	// The name that links know it by, such as "E12".
+	Id string `protobuf:"bytes,9,opt,name=id,proto3" json:"id,omitempty"`
+	// What else its file says of it, such as an event's "polarity".
+	Attributes    map[string]string `protobuf:"bytes,10,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -324,6 +338,20 @@ func (x *Mention) GetParts() []string {
 	return nil
 }
 
+func (x *Mention) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Mention) GetAttributes() map[string]string {
+	if x != nil {
+		return x.Attributes
+	}
+	return nil
+}
+
 // The mentions of one concept in one document.
 type Entity struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -333,7 +361,9 @@ type Entity struct {
 	// Empty when the entity could not be linked.
 	ConceptId string `protobuf:"bytes,3,opt,name=concept_id,json=conceptId,proto3" json:"concept_id,omitempty"`
 	// Indexes into the mentions, in text order.
-	Mentions      []int32 `protobuf:"varint,4,rep,packed,name=mentions,proto3" json:"mentions,omitempty"`
+	Mentions []int32 `protobuf:"varint,4,rep,packed,name=mentions,proto3" json:"mentions,omitempty"`
+	// In ISO 8601, if the entity is a date that its text states without doubt.
+	Time          string `protobuf:"bytes,5,opt,name=time,proto3" json:"time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -396,6 +426,13 @@ func (x *Entity) GetMentions() []int32 {
 	return nil
 }
 
+func (x *Entity) GetTime() string {
+	if x != nil {
+		return x.Time
+	}
+	return ""
+}
+
 // A relation that a model found between two entities.
 type Relation struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -407,7 +444,9 @@ type Relation struct {
 	Tail        int32   `protobuf:"varint,3,opt,name=tail,proto3" json:"tail,omitempty"`
 	Probability float32 `protobuf:"fixed32,4,opt,name=probability,proto3" json:"probability,omitempty"`
 	// The sentences that hold the mention pairs which weighed most, best first.
-	Evidence      []*Evidence `protobuf:"bytes,5,rep,name=evidence,proto3" json:"evidence,omitempty"`
+	Evidence []*Evidence `protobuf:"bytes,5,rep,name=evidence,proto3" json:"evidence,omitempty"`
+	// Whether the model saw only part of the pair's context.
+	ContextCut    bool `protobuf:"varint,6,opt,name=context_cut,json=contextCut,proto3" json:"context_cut,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -475,6 +514,13 @@ func (x *Relation) GetEvidence() []*Evidence {
 		return x.Evidence
 	}
 	return nil
+}
+
+func (x *Relation) GetContextCut() bool {
+	if x != nil {
+		return x.ContextCut
+	}
+	return false
 }
 
 // A sentence that supports a relation.
@@ -599,20 +645,157 @@ func (x *ConceptRelation) GetTailId() string {
 	return ""
 }
 
+// A relation between two mentions. It reads "from TYPE to", as in "E1 BEFORE T2".
+type Link struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its own name in its file, if it has one.
+	Id   string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Type string `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
+	// A mention's id. In a corpus it may be empty, or name none.
+	FromId        string `protobuf:"bytes,3,opt,name=from_id,json=fromId,proto3" json:"from_id,omitempty"`
+	ToId          string `protobuf:"bytes,4,opt,name=to_id,json=toId,proto3" json:"to_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Link) Reset() {
+	*x = Link{}
+	mi := &file_medrel_v1_document_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Link) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Link) ProtoMessage() {}
+
+func (x *Link) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_document_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Link.ProtoReflect.Descriptor instead.
+func (*Link) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_document_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Link) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Link) GetType() string {
+	if x != nil {
+		return x.Type
+	}
+	return ""
+}
+
+func (x *Link) GetFromId() string {
+	if x != nil {
+		return x.FromId
+	}
+	return ""
+}
+
+func (x *Link) GetToId() string {
+	if x != nil {
+		return x.ToId
+	}
+	return ""
+}
+
+// Entities that happened at one time.
+type TimelineStep struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Indexes into the entities, in text order.
+	Entities []int32 `protobuf:"varint,1,rep,packed,name=entities,proto3" json:"entities,omitempty"`
+	// Indexes of the steps that are linked directly before this one. Steps that no
+	// chain of these joins are in no known order, and stand in that of the text.
+	After []int32 `protobuf:"varint,2,rep,packed,name=after,proto3" json:"after,omitempty"`
+	// In ISO 8601, if the dates among its entities agree on one.
+	Time          string `protobuf:"bytes,3,opt,name=time,proto3" json:"time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TimelineStep) Reset() {
+	*x = TimelineStep{}
+	mi := &file_medrel_v1_document_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TimelineStep) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TimelineStep) ProtoMessage() {}
+
+func (x *TimelineStep) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_document_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TimelineStep.ProtoReflect.Descriptor instead.
+func (*TimelineStep) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_document_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *TimelineStep) GetEntities() []int32 {
+	if x != nil {
+		return x.Entities
+	}
+	return nil
+}
+
+func (x *TimelineStep) GetAfter() []int32 {
+	if x != nil {
+		return x.After
+	}
+	return nil
+}
+
+func (x *TimelineStep) GetTime() string {
+	if x != nil {
+		return x.Time
+	}
+	return ""
+}
+
 var File_medrel_v1_document_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_document_proto_rawDesc = "" +
 	"\n" +
-	"\x18medrel/v1/document.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\"\xc8\x01\n" +
+	"\x18medrel/v1/document.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\"\xef\x01\n" +
 	"\bDocument\x12\x18\n" +
 	"\x02id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x04R\x02id\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12.\n" +
 	"\bmentions\x18\x03 \x03(\v2\x12.medrel.v1.MentionR\bmentions\x12$\n" +
 	"\ttitle_end\x18\x04 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\btitleEnd\x128\n" +
-	"\trelations\x18\x05 \x03(\v2\x1a.medrel.v1.ConceptRelationR\trelations\"@\n" +
+	"\trelations\x18\x05 \x03(\v2\x1a.medrel.v1.ConceptRelationR\trelations\x12%\n" +
+	"\x05links\x18\x06 \x03(\v2\x0f.medrel.v1.LinkR\x05links\"@\n" +
 	"\x04Span\x12\x1d\n" +
 	"\x05start\x18\x01 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x05start\x12\x19\n" +
-	"\x03end\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x03end\"\xb6\x02\n" +
+	"\x03end\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x03end\"\xd3\x03\n" +
 	"\aMention\x12\x1d\n" +
 	"\x05start\x18\x01 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x05start\x12\x19\n" +
 	"\x03end\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x03end\x12\x12\n" +
@@ -623,20 +806,31 @@ const file_medrel_v1_document_proto_rawDesc = "" +
 	"conceptIds\x12<\n" +
 	"\tassertion\x18\x06 \x01(\x0e2\x14.medrel.v1.AssertionB\b\xbaH\x05\x82\x01\x02\x10\x01R\tassertion\x12%\n" +
 	"\vprobability\x18\a \x01(\x02H\x00R\vprobability\x88\x01\x01\x12\x14\n" +
-	"\x05parts\x18\b \x03(\tR\x05partsB\x0e\n" +
-	"\f_probability\"k\n" +
+	"\x05parts\x18\b \x03(\tR\x05parts\x12\x18\n" +
+	"\x02id\x18\t \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\x02id\x12B\n" +
+	"\n" +
+	"attributes\x18\n" +
+	" \x03(\v2\".medrel.v1.Mention.AttributesEntryR\n" +
+	"attributes\x1a=\n" +
+	"\x0fAttributesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x0e\n" +
+	"\f_probability\"\x7f\n" +
 	"\x06Entity\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1d\n" +
 	"\n" +
 	"concept_id\x18\x03 \x01(\tR\tconceptId\x12\x1a\n" +
-	"\bmentions\x18\x04 \x03(\x05R\bmentions\"\x99\x01\n" +
+	"\bmentions\x18\x04 \x03(\x05R\bmentions\x12\x12\n" +
+	"\x04time\x18\x05 \x01(\tR\x04time\"\xba\x01\n" +
 	"\bRelation\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x12\n" +
 	"\x04head\x18\x02 \x01(\x05R\x04head\x12\x12\n" +
 	"\x04tail\x18\x03 \x01(\x05R\x04tail\x12 \n" +
 	"\vprobability\x18\x04 \x01(\x02R\vprobability\x12/\n" +
-	"\bevidence\x18\x05 \x03(\v2\x13.medrel.v1.EvidenceR\bevidence\"F\n" +
+	"\bevidence\x18\x05 \x03(\v2\x13.medrel.v1.EvidenceR\bevidence\x12\x1f\n" +
+	"\vcontext_cut\x18\x06 \x01(\bR\n" +
+	"contextCut\"F\n" +
 	"\bEvidence\x12\x14\n" +
 	"\x05start\x18\x01 \x01(\x05R\x05start\x12\x10\n" +
 	"\x03end\x18\x02 \x01(\x05R\x03end\x12\x12\n" +
@@ -644,7 +838,16 @@ const file_medrel_v1_document_proto_rawDesc = "" +
 	"\x0fConceptRelation\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x17\n" +
 	"\ahead_id\x18\x02 \x01(\tR\x06headId\x12\x17\n" +
-	"\atail_id\x18\x03 \x01(\tR\x06tailId*\x8c\x01\n" +
+	"\atail_id\x18\x03 \x01(\tR\x06tailId\"X\n" +
+	"\x04Link\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04type\x18\x02 \x01(\tR\x04type\x12\x17\n" +
+	"\afrom_id\x18\x03 \x01(\tR\x06fromId\x12\x13\n" +
+	"\x05to_id\x18\x04 \x01(\tR\x04toId\"T\n" +
+	"\fTimelineStep\x12\x1a\n" +
+	"\bentities\x18\x01 \x03(\x05R\bentities\x12\x14\n" +
+	"\x05after\x18\x02 \x03(\x05R\x05after\x12\x12\n" +
+	"\x04time\x18\x03 \x01(\tR\x04time*\x8c\x01\n" +
 	"\tAssertion\x12\x19\n" +
 	"\x15ASSERTION_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11ASSERTION_PRESENT\x10\x01\x12\x15\n" +
@@ -665,7 +868,7 @@ func file_medrel_v1_document_proto_rawDescGZIP() []byte {
 }
 
 var file_medrel_v1_document_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_medrel_v1_document_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_medrel_v1_document_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_medrel_v1_document_proto_goTypes = []any{
 	(Assertion)(0),          // 0: medrel.v1.Assertion
 	(*Document)(nil),        // 1: medrel.v1.Document
@@ -675,17 +878,22 @@ var file_medrel_v1_document_proto_goTypes = []any{
 	(*Relation)(nil),        // 5: medrel.v1.Relation
 	(*Evidence)(nil),        // 6: medrel.v1.Evidence
 	(*ConceptRelation)(nil), // 7: medrel.v1.ConceptRelation
+	(*Link)(nil),            // 8: medrel.v1.Link
+	(*TimelineStep)(nil),    // 9: medrel.v1.TimelineStep
+	nil,                     // 10: medrel.v1.Mention.AttributesEntry
 }
 var file_medrel_v1_document_proto_depIdxs = []int32{
-	3, // 0: medrel.v1.Document.mentions:type_name -> medrel.v1.Mention
-	7, // 1: medrel.v1.Document.relations:type_name -> medrel.v1.ConceptRelation
-	0, // 2: medrel.v1.Mention.assertion:type_name -> medrel.v1.Assertion
-	6, // 3: medrel.v1.Relation.evidence:type_name -> medrel.v1.Evidence
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	3,  // 0: medrel.v1.Document.mentions:type_name -> medrel.v1.Mention
+	7,  // 1: medrel.v1.Document.relations:type_name -> medrel.v1.ConceptRelation
+	8,  // 2: medrel.v1.Document.links:type_name -> medrel.v1.Link
+	0,  // 3: medrel.v1.Mention.assertion:type_name -> medrel.v1.Assertion
+	10, // 4: medrel.v1.Mention.attributes:type_name -> medrel.v1.Mention.AttributesEntry
+	6,  // 5: medrel.v1.Relation.evidence:type_name -> medrel.v1.Evidence
+	6,  // [6:6] is the sub-list for method output_type
+	6,  // [6:6] is the sub-list for method input_type
+	6,  // [6:6] is the sub-list for extension type_name
+	6,  // [6:6] is the sub-list for extension extendee
+	0,  // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_medrel_v1_document_proto_init() }
@@ -700,7 +908,7 @@ func file_medrel_v1_document_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_medrel_v1_document_proto_rawDesc), len(file_medrel_v1_document_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   7,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -75,6 +75,59 @@ func (EntitySource) EnumDescriptor() ([]byte, []int) {
 	return file_medrel_v1_extraction_proto_rawDescGZIP(), []int{0}
 }
 
+// Which pairs a model labels.
+type PairSource int32
+
+const (
+	// The same as PAIR_SOURCE_FIND.
+	PairSource_PAIR_SOURCE_UNSPECIFIED PairSource = 0
+	// The ends of the document's links. Their types are not read.
+	PairSource_PAIR_SOURCE_GIVEN PairSource = 1
+	// The model chooses.
+	PairSource_PAIR_SOURCE_FIND PairSource = 2
+)
+
+// Enum value maps for PairSource.
+var (
+	PairSource_name = map[int32]string{
+		0: "PAIR_SOURCE_UNSPECIFIED",
+		1: "PAIR_SOURCE_GIVEN",
+		2: "PAIR_SOURCE_FIND",
+	}
+	PairSource_value = map[string]int32{
+		"PAIR_SOURCE_UNSPECIFIED": 0,
+		"PAIR_SOURCE_GIVEN":       1,
+		"PAIR_SOURCE_FIND":        2,
+	}
+)
+
+func (x PairSource) Enum() *PairSource {
+	p := new(PairSource)
+	*p = x
+	return p
+}
+
+func (x PairSource) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (PairSource) Descriptor() protoreflect.EnumDescriptor {
+	return file_medrel_v1_extraction_proto_enumTypes[1].Descriptor()
+}
+
+func (PairSource) Type() protoreflect.EnumType {
+	return &file_medrel_v1_extraction_proto_enumTypes[1]
+}
+
+func (x PairSource) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use PairSource.Descriptor instead.
+func (PairSource) EnumDescriptor() ([]byte, []int) {
+	return file_medrel_v1_extraction_proto_rawDescGZIP(), []int{1}
+}
+
 type ExtractRequest struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Document *Document              `protobuf:"bytes,1,opt,name=document,proto3" json:"document,omitempty"`
@@ -83,7 +136,8 @@ type ExtractRequest struct {
 	Entities EntitySource `protobuf:"varint,3,opt,name=entities,proto3,enum=medrel.v1.EntitySource" json:"entities,omitempty"`
 	// The least probability to report, in place of the model's own thresholds.
 	// With 0, every candidate pair is reported.
-	Threshold     *float32 `protobuf:"fixed32,4,opt,name=threshold,proto3,oneof" json:"threshold,omitempty"`
+	Threshold     *float32   `protobuf:"fixed32,4,opt,name=threshold,proto3,oneof" json:"threshold,omitempty"`
+	Pairs         PairSource `protobuf:"varint,5,opt,name=pairs,proto3,enum=medrel.v1.PairSource" json:"pairs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -146,6 +200,13 @@ func (x *ExtractRequest) GetThreshold() float32 {
 	return 0
 }
 
+func (x *ExtractRequest) GetPairs() PairSource {
+	if x != nil {
+		return x.Pairs
+	}
+	return PairSource_PAIR_SOURCE_UNSPECIFIED
+}
+
 type ExtractResponse struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	DocumentId string                 `protobuf:"bytes,1,opt,name=document_id,json=documentId,proto3" json:"document_id,omitempty"`
@@ -157,10 +218,16 @@ type ExtractResponse struct {
 	Mentions []*Mention `protobuf:"bytes,4,rep,name=mentions,proto3" json:"mentions,omitempty"`
 	// In the order of their first mentions.
 	Entities []*Entity `protobuf:"bytes,5,rep,name=entities,proto3" json:"entities,omitempty"`
-	// Most probable first.
-	Relations     []*Relation `protobuf:"bytes,6,rep,name=relations,proto3" json:"relations,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// Most probable first. Temporal links are in the order of the text.
+	Relations []*Relation `protobuf:"bytes,6,rep,name=relations,proto3" json:"relations,omitempty"`
+	// From a temporal model: every entity, earliest first.
+	Timeline []*TimelineStep `protobuf:"bytes,7,rep,name=timeline,proto3" json:"timeline,omitempty"`
+	// What a reader of the result must know, such as that a context was cut.
+	Notices []string `protobuf:"bytes,8,rep,name=notices,proto3" json:"notices,omitempty"`
+	// Whether each entity is one mention, so that the relations are links.
+	RelatesMentions bool `protobuf:"varint,9,opt,name=relates_mentions,json=relatesMentions,proto3" json:"relates_mentions,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *ExtractResponse) Reset() {
@@ -235,20 +302,42 @@ func (x *ExtractResponse) GetRelations() []*Relation {
 	return nil
 }
 
+func (x *ExtractResponse) GetTimeline() []*TimelineStep {
+	if x != nil {
+		return x.Timeline
+	}
+	return nil
+}
+
+func (x *ExtractResponse) GetNotices() []string {
+	if x != nil {
+		return x.Notices
+	}
+	return nil
+}
+
+func (x *ExtractResponse) GetRelatesMentions() bool {
+	if x != nil {
+		return x.RelatesMentions
+	}
+	return false
+}
+
 var File_medrel_v1_extraction_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_extraction_proto_rawDesc = "" +
 	"\n" +
-	"\x1amedrel/v1/extraction.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18medrel/v1/document.proto\"\xea\x01\n" +
+	"\x1amedrel/v1/extraction.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18medrel/v1/document.proto\"\xa1\x02\n" +
 	"\x0eExtractRequest\x127\n" +
 	"\bdocument\x18\x01 \x01(\v2\x13.medrel.v1.DocumentB\x06\xbaH\x03\xc8\x01\x01R\bdocument\x12\x1e\n" +
 	"\x05model\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\x05model\x12=\n" +
 	"\bentities\x18\x03 \x01(\x0e2\x17.medrel.v1.EntitySourceB\b\xbaH\x05\x82\x01\x02\x10\x01R\bentities\x122\n" +
 	"\tthreshold\x18\x04 \x01(\x02B\x0f\xbaH\f\n" +
 	"\n" +
-	"\x1d\x00\x00\x80?-\x00\x00\x00\x00H\x00R\tthreshold\x88\x01\x01B\f\n" +
+	"\x1d\x00\x00\x80?-\x00\x00\x00\x00H\x00R\tthreshold\x88\x01\x01\x125\n" +
+	"\x05pairs\x18\x05 \x01(\x0e2\x15.medrel.v1.PairSourceB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05pairsB\f\n" +
 	"\n" +
-	"_threshold\"\xff\x01\n" +
+	"_threshold\"\xf9\x02\n" +
 	"\x0fExtractResponse\x12\x1f\n" +
 	"\vdocument_id\x18\x01 \x01(\tR\n" +
 	"documentId\x12\x14\n" +
@@ -256,11 +345,19 @@ const file_medrel_v1_extraction_proto_rawDesc = "" +
 	"\rmodel_version\x18\x03 \x01(\tR\fmodelVersion\x12.\n" +
 	"\bmentions\x18\x04 \x03(\v2\x12.medrel.v1.MentionR\bmentions\x12-\n" +
 	"\bentities\x18\x05 \x03(\v2\x11.medrel.v1.EntityR\bentities\x121\n" +
-	"\trelations\x18\x06 \x03(\v2\x13.medrel.v1.RelationR\trelations*^\n" +
+	"\trelations\x18\x06 \x03(\v2\x13.medrel.v1.RelationR\trelations\x123\n" +
+	"\btimeline\x18\a \x03(\v2\x17.medrel.v1.TimelineStepR\btimeline\x12\x18\n" +
+	"\anotices\x18\b \x03(\tR\anotices\x12)\n" +
+	"\x10relates_mentions\x18\t \x01(\bR\x0frelatesMentions*^\n" +
 	"\fEntitySource\x12\x1d\n" +
 	"\x19ENTITY_SOURCE_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13ENTITY_SOURCE_GIVEN\x10\x01\x12\x16\n" +
-	"\x12ENTITY_SOURCE_FIND\x10\x022Z\n" +
+	"\x12ENTITY_SOURCE_FIND\x10\x02*V\n" +
+	"\n" +
+	"PairSource\x12\x1b\n" +
+	"\x17PAIR_SOURCE_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11PAIR_SOURCE_GIVEN\x10\x01\x12\x14\n" +
+	"\x10PAIR_SOURCE_FIND\x10\x022Z\n" +
 	"\x11ExtractionService\x12E\n" +
 	"\aExtract\x12\x19.medrel.v1.ExtractRequest\x1a\x1a.medrel.v1.ExtractResponse\"\x03\x90\x02\x01B8Z6github.com/medrel/medrel/gen/medrel/v1;medrelv1b\x06proto3"
 
@@ -276,30 +373,34 @@ func file_medrel_v1_extraction_proto_rawDescGZIP() []byte {
 	return file_medrel_v1_extraction_proto_rawDescData
 }
 
-var file_medrel_v1_extraction_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_medrel_v1_extraction_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
 var file_medrel_v1_extraction_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_medrel_v1_extraction_proto_goTypes = []any{
 	(EntitySource)(0),       // 0: medrel.v1.EntitySource
-	(*ExtractRequest)(nil),  // 1: medrel.v1.ExtractRequest
-	(*ExtractResponse)(nil), // 2: medrel.v1.ExtractResponse
-	(*Document)(nil),        // 3: medrel.v1.Document
-	(*Mention)(nil),         // 4: medrel.v1.Mention
-	(*Entity)(nil),          // 5: medrel.v1.Entity
-	(*Relation)(nil),        // 6: medrel.v1.Relation
+	(PairSource)(0),         // 1: medrel.v1.PairSource
+	(*ExtractRequest)(nil),  // 2: medrel.v1.ExtractRequest
+	(*ExtractResponse)(nil), // 3: medrel.v1.ExtractResponse
+	(*Document)(nil),        // 4: medrel.v1.Document
+	(*Mention)(nil),         // 5: medrel.v1.Mention
+	(*Entity)(nil),          // 6: medrel.v1.Entity
+	(*Relation)(nil),        // 7: medrel.v1.Relation
+	(*TimelineStep)(nil),    // 8: medrel.v1.TimelineStep
 }
 var file_medrel_v1_extraction_proto_depIdxs = []int32{
-	3, // 0: medrel.v1.ExtractRequest.document:type_name -> medrel.v1.Document
+	4, // 0: medrel.v1.ExtractRequest.document:type_name -> medrel.v1.Document
 	0, // 1: medrel.v1.ExtractRequest.entities:type_name -> medrel.v1.EntitySource
-	4, // 2: medrel.v1.ExtractResponse.mentions:type_name -> medrel.v1.Mention
-	5, // 3: medrel.v1.ExtractResponse.entities:type_name -> medrel.v1.Entity
-	6, // 4: medrel.v1.ExtractResponse.relations:type_name -> medrel.v1.Relation
-	1, // 5: medrel.v1.ExtractionService.Extract:input_type -> medrel.v1.ExtractRequest
-	2, // 6: medrel.v1.ExtractionService.Extract:output_type -> medrel.v1.ExtractResponse
-	6, // [6:7] is the sub-list for method output_type
-	5, // [5:6] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	1, // 2: medrel.v1.ExtractRequest.pairs:type_name -> medrel.v1.PairSource
+	5, // 3: medrel.v1.ExtractResponse.mentions:type_name -> medrel.v1.Mention
+	6, // 4: medrel.v1.ExtractResponse.entities:type_name -> medrel.v1.Entity
+	7, // 5: medrel.v1.ExtractResponse.relations:type_name -> medrel.v1.Relation
+	8, // 6: medrel.v1.ExtractResponse.timeline:type_name -> medrel.v1.TimelineStep
+	2, // 7: medrel.v1.ExtractionService.Extract:input_type -> medrel.v1.ExtractRequest
+	3, // 8: medrel.v1.ExtractionService.Extract:output_type -> medrel.v1.ExtractResponse
+	8, // [8:9] is the sub-list for method output_type
+	7, // [7:8] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_medrel_v1_extraction_proto_init() }
@@ -314,7 +415,7 @@ func file_medrel_v1_extraction_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_medrel_v1_extraction_proto_rawDesc), len(file_medrel_v1_extraction_proto_rawDesc)),
-			NumEnums:      1,
+			NumEnums:      2,
 			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   1,

@@ -7,7 +7,6 @@
 package medrelv1
 
 import (
-	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -21,158 +20,6 @@ const (
 	// Verify that runtime/protoimpl is sufficiently up-to-date.
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
-
-type GetModelRequest struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// A model's name or digest. The default is "cdr".
-	Model         string `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *GetModelRequest) Reset() {
-	*x = GetModelRequest{}
-	mi := &file_medrel_v1_model_proto_msgTypes[0]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *GetModelRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*GetModelRequest) ProtoMessage() {}
-
-func (x *GetModelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_proto_msgTypes[0]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use GetModelRequest.ProtoReflect.Descriptor instead.
-func (*GetModelRequest) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_proto_rawDescGZIP(), []int{0}
-}
-
-func (x *GetModelRequest) GetModel() string {
-	if x != nil {
-		return x.Model
-	}
-	return ""
-}
-
-type GetModelResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Model         *Model                 `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *GetModelResponse) Reset() {
-	*x = GetModelResponse{}
-	mi := &file_medrel_v1_model_proto_msgTypes[1]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *GetModelResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*GetModelResponse) ProtoMessage() {}
-
-func (x *GetModelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_proto_msgTypes[1]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use GetModelResponse.ProtoReflect.Descriptor instead.
-func (*GetModelResponse) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_proto_rawDescGZIP(), []int{1}
-}
-
-func (x *GetModelResponse) GetModel() *Model {
-	if x != nil {
-		return x.Model
-	}
-	return nil
-}
-
-// One version of a model.
-type Model struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Its name, as it was asked for.
-	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// The digest of its bundle.
-	Version       string    `protobuf:"bytes,2,opt,name=version,proto3" json:"version,omitempty"`
-	Manifest      *Manifest `protobuf:"bytes,3,opt,name=manifest,proto3" json:"manifest,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Model) Reset() {
-	*x = Model{}
-	mi := &file_medrel_v1_model_proto_msgTypes[2]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Model) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Model) ProtoMessage() {}
-
-func (x *Model) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_proto_msgTypes[2]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Model.ProtoReflect.Descriptor instead.
-func (*Model) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_proto_rawDescGZIP(), []int{2}
-}
-
-func (x *Model) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *Model) GetVersion() string {
-	if x != nil {
-		return x.Version
-	}
-	return ""
-}
-
-func (x *Model) GetManifest() *Manifest {
-	if x != nil {
-		return x.Manifest
-	}
-	return nil
-}
 
 // What a model extracts. A task is data: a recipe defines it, and no code knows
 // its types or labels.
@@ -189,7 +36,7 @@ type Task struct {
 
 func (x *Task) Reset() {
 	*x = Task{}
-	mi := &file_medrel_v1_model_proto_msgTypes[3]
+	mi := &file_medrel_v1_model_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -201,7 +48,7 @@ func (x *Task) String() string {
 func (*Task) ProtoMessage() {}
 
 func (x *Task) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_proto_msgTypes[3]
+	mi := &file_medrel_v1_model_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -214,7 +61,7 @@ func (x *Task) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Task.ProtoReflect.Descriptor instead.
 func (*Task) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_proto_rawDescGZIP(), []int{3}
+	return file_medrel_v1_model_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Task) GetName() string {
@@ -259,7 +106,7 @@ type RelationType struct {
 
 func (x *RelationType) Reset() {
 	*x = RelationType{}
-	mi := &file_medrel_v1_model_proto_msgTypes[4]
+	mi := &file_medrel_v1_model_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -271,7 +118,7 @@ func (x *RelationType) String() string {
 func (*RelationType) ProtoMessage() {}
 
 func (x *RelationType) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_proto_msgTypes[4]
+	mi := &file_medrel_v1_model_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -284,7 +131,7 @@ func (x *RelationType) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RelationType.ProtoReflect.Descriptor instead.
 func (*RelationType) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_proto_rawDescGZIP(), []int{4}
+	return file_medrel_v1_model_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *RelationType) GetLabel() string {
@@ -341,14 +188,16 @@ type Manifest struct {
 	// The sources of the training data and the encoder.
 	Credits []string `protobuf:"bytes,12,rep,name=credits,proto3" json:"credits,omitempty"`
 	// If the bundle was built from a model that comes with medrel, that model's digest.
-	ShippedAs     string `protobuf:"bytes,13,opt,name=shipped_as,json=shippedAs,proto3" json:"shipped_as,omitempty"`
+	ShippedAs string `protobuf:"bytes,13,opt,name=shipped_as,json=shippedAs,proto3" json:"shipped_as,omitempty"`
+	// Whether it was trained on uploaded text, of which it then holds words.
+	Private       bool `protobuf:"varint,14,opt,name=private,proto3" json:"private,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Manifest) Reset() {
 	*x = Manifest{}
-	mi := &file_medrel_v1_model_proto_msgTypes[5]
+	mi := &file_medrel_v1_model_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -360,7 +209,7 @@ func (x *Manifest) String() string {
 func (*Manifest) ProtoMessage() {}
 
 func (x *Manifest) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_proto_msgTypes[5]
+	mi := &file_medrel_v1_model_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -373,7 +222,7 @@ func (x *Manifest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Manifest.ProtoReflect.Descriptor instead.
 func (*Manifest) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_proto_rawDescGZIP(), []int{5}
+	return file_medrel_v1_model_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Manifest) GetFormatVersion() int32 {
@@ -467,6 +316,13 @@ func (x *Manifest) GetShippedAs() string {
 	return ""
 }
 
+func (x *Manifest) GetPrivate() bool {
+	if x != nil {
+		return x.Private
+	}
+	return false
+}
+
 // The pretrained encoder under a model, and how text is fed to it.
 type Encoder struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -494,7 +350,7 @@ type Encoder struct {
 
 func (x *Encoder) Reset() {
 	*x = Encoder{}
-	mi := &file_medrel_v1_model_proto_msgTypes[6]
+	mi := &file_medrel_v1_model_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -506,7 +362,7 @@ func (x *Encoder) String() string {
 func (*Encoder) ProtoMessage() {}
 
 func (x *Encoder) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_proto_msgTypes[6]
+	mi := &file_medrel_v1_model_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -519,7 +375,7 @@ func (x *Encoder) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Encoder.ProtoReflect.Descriptor instead.
 func (*Encoder) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_proto_rawDescGZIP(), []int{6}
+	return file_medrel_v1_model_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Encoder) GetName() string {
@@ -589,15 +445,7 @@ var File_medrel_v1_model_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_model_proto_rawDesc = "" +
 	"\n" +
-	"\x15medrel/v1/model.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\"1\n" +
-	"\x0fGetModelRequest\x12\x1e\n" +
-	"\x05model\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\x05model\":\n" +
-	"\x10GetModelResponse\x12&\n" +
-	"\x05model\x18\x01 \x01(\v2\x10.medrel.v1.ModelR\x05model\"f\n" +
-	"\x05Model\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
-	"\aversion\x18\x02 \x01(\tR\aversion\x12/\n" +
-	"\bmanifest\x18\x03 \x01(\v2\x13.medrel.v1.ManifestR\bmanifest\"\x97\x01\n" +
+	"\x15medrel/v1/model.proto\x12\tmedrel.v1\"\x97\x01\n" +
 	"\x04Task\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12!\n" +
 	"\fentity_types\x18\x02 \x03(\tR\ventityTypes\x125\n" +
@@ -607,7 +455,7 @@ const file_medrel_v1_model_proto_rawDesc = "" +
 	"\x05label\x18\x01 \x01(\tR\x05label\x12\x1b\n" +
 	"\thead_type\x18\x02 \x01(\tR\bheadType\x12\x1b\n" +
 	"\ttail_type\x18\x03 \x01(\tR\btailType\x12\x1c\n" +
-	"\tsymmetric\x18\x04 \x01(\bR\tsymmetric\"\xa4\x06\n" +
+	"\tsymmetric\x18\x04 \x01(\bR\tsymmetric\"\xbe\x06\n" +
 	"\bManifest\x12%\n" +
 	"\x0eformat_version\x18\x01 \x01(\x05R\rformatVersion\x12#\n" +
 	"\x04task\x18\x02 \x01(\v2\x0f.medrel.v1.TaskR\x04task\x12\x16\n" +
@@ -625,7 +473,8 @@ const file_medrel_v1_model_proto_rawDesc = "" +
 	"\x06scores\x18\v \x03(\v2\x1f.medrel.v1.Manifest.ScoresEntryR\x06scores\x12\x18\n" +
 	"\acredits\x18\f \x03(\tR\acredits\x12\x1d\n" +
 	"\n" +
-	"shipped_as\x18\r \x01(\tR\tshippedAs\x1a=\n" +
+	"shipped_as\x18\r \x01(\tR\tshippedAs\x12\x18\n" +
+	"\aprivate\x18\x0e \x01(\bR\aprivate\x1a=\n" +
 	"\x0fThresholdsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x02R\x05value:\x028\x01\x1a<\n" +
@@ -651,9 +500,7 @@ const file_medrel_v1_model_proto_rawDesc = "" +
 	"\x06sep_id\x18\t \x01(\x05R\x05sepId\x1a<\n" +
 	"\x0eChecksumsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x012X\n" +
-	"\fModelService\x12H\n" +
-	"\bGetModel\x12\x1a.medrel.v1.GetModelRequest\x1a\x1b.medrel.v1.GetModelResponse\"\x03\x90\x02\x01B8Z6github.com/medrel/medrel/gen/medrel/v1;medrelv1b\x06proto3"
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B8Z6github.com/medrel/medrel/gen/medrel/v1;medrelv1b\x06proto3"
 
 var (
 	file_medrel_v1_model_proto_rawDescOnce sync.Once
@@ -667,39 +514,32 @@ func file_medrel_v1_model_proto_rawDescGZIP() []byte {
 	return file_medrel_v1_model_proto_rawDescData
 }
 
-var file_medrel_v1_model_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_medrel_v1_model_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_medrel_v1_model_proto_goTypes = []any{
-	(*GetModelRequest)(nil),  // 0: medrel.v1.GetModelRequest
-	(*GetModelResponse)(nil), // 1: medrel.v1.GetModelResponse
-	(*Model)(nil),            // 2: medrel.v1.Model
-	(*Task)(nil),             // 3: medrel.v1.Task
-	(*RelationType)(nil),     // 4: medrel.v1.RelationType
-	(*Manifest)(nil),         // 5: medrel.v1.Manifest
-	(*Encoder)(nil),          // 6: medrel.v1.Encoder
-	nil,                      // 7: medrel.v1.Manifest.ThresholdsEntry
-	nil,                      // 8: medrel.v1.Manifest.ChecksumsEntry
-	nil,                      // 9: medrel.v1.Manifest.DataDigestsEntry
-	nil,                      // 10: medrel.v1.Manifest.ScoresEntry
-	nil,                      // 11: medrel.v1.Encoder.ChecksumsEntry
+	(*Task)(nil),         // 0: medrel.v1.Task
+	(*RelationType)(nil), // 1: medrel.v1.RelationType
+	(*Manifest)(nil),     // 2: medrel.v1.Manifest
+	(*Encoder)(nil),      // 3: medrel.v1.Encoder
+	nil,                  // 4: medrel.v1.Manifest.ThresholdsEntry
+	nil,                  // 5: medrel.v1.Manifest.ChecksumsEntry
+	nil,                  // 6: medrel.v1.Manifest.DataDigestsEntry
+	nil,                  // 7: medrel.v1.Manifest.ScoresEntry
+	nil,                  // 8: medrel.v1.Encoder.ChecksumsEntry
 }
 var file_medrel_v1_model_proto_depIdxs = []int32{
-	2,  // 0: medrel.v1.GetModelResponse.model:type_name -> medrel.v1.Model
-	5,  // 1: medrel.v1.Model.manifest:type_name -> medrel.v1.Manifest
-	4,  // 2: medrel.v1.Task.relations:type_name -> medrel.v1.RelationType
-	3,  // 3: medrel.v1.Manifest.task:type_name -> medrel.v1.Task
-	6,  // 4: medrel.v1.Manifest.encoder:type_name -> medrel.v1.Encoder
-	7,  // 5: medrel.v1.Manifest.thresholds:type_name -> medrel.v1.Manifest.ThresholdsEntry
-	8,  // 6: medrel.v1.Manifest.checksums:type_name -> medrel.v1.Manifest.ChecksumsEntry
-	9,  // 7: medrel.v1.Manifest.data_digests:type_name -> medrel.v1.Manifest.DataDigestsEntry
-	10, // 8: medrel.v1.Manifest.scores:type_name -> medrel.v1.Manifest.ScoresEntry
-	11, // 9: medrel.v1.Encoder.checksums:type_name -> medrel.v1.Encoder.ChecksumsEntry
-	0,  // 10: medrel.v1.ModelService.GetModel:input_type -> medrel.v1.GetModelRequest
-	1,  // 11: medrel.v1.ModelService.GetModel:output_type -> medrel.v1.GetModelResponse
-	11, // [11:12] is the sub-list for method output_type
-	10, // [10:11] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	1, // 0: medrel.v1.Task.relations:type_name -> medrel.v1.RelationType
+	0, // 1: medrel.v1.Manifest.task:type_name -> medrel.v1.Task
+	3, // 2: medrel.v1.Manifest.encoder:type_name -> medrel.v1.Encoder
+	4, // 3: medrel.v1.Manifest.thresholds:type_name -> medrel.v1.Manifest.ThresholdsEntry
+	5, // 4: medrel.v1.Manifest.checksums:type_name -> medrel.v1.Manifest.ChecksumsEntry
+	6, // 5: medrel.v1.Manifest.data_digests:type_name -> medrel.v1.Manifest.DataDigestsEntry
+	7, // 6: medrel.v1.Manifest.scores:type_name -> medrel.v1.Manifest.ScoresEntry
+	8, // 7: medrel.v1.Encoder.checksums:type_name -> medrel.v1.Encoder.ChecksumsEntry
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_medrel_v1_model_proto_init() }
@@ -713,9 +553,9 @@ func file_medrel_v1_model_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_medrel_v1_model_proto_rawDesc), len(file_medrel_v1_model_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   9,
 			NumExtensions: 0,
-			NumServices:   1,
+			NumServices:   0,
 		},
 		GoTypes:           file_medrel_v1_model_proto_goTypes,
 		DependencyIndexes: file_medrel_v1_model_proto_depIdxs,

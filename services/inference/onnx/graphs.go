@@ -43,6 +43,7 @@ var (
 type Graphs struct {
 	Manifest       *medrelv1.Manifest
 	encoder, pairs *ort.DynamicAdvancedSession
+	bytes          int64
 }
 
 // Open loads a bundle's graphs.
@@ -55,18 +56,19 @@ func Open(ctx context.Context, b *bundle.Bundle, o Options) (*Graphs, error) {
 		return nil, err
 	}
 	defer destroy(options)
+	g := &Graphs{Manifest: b.Manifest}
 	open := func(file string, signature Signature) (*ort.DynamicAdvancedSession, error) {
 		graph, err := b.Read(ctx, file)
 		if err != nil {
 			return nil, err
 		}
+		g.bytes += int64(len(graph))
 		session, err := ort.NewDynamicAdvancedSessionWithONNXData(graph, signature.Inputs, signature.Outputs, options)
 		if err != nil {
 			return nil, fault.BadBundle.Errorf("ONNX Runtime %s cannot load %s of model %.12s: %s", ort.GetVersion(), file, b.Digest, oneLine(err))
 		}
 		return session, nil
 	}
-	g := &Graphs{Manifest: b.Manifest}
 	if g.encoder, err = open(o.encoderFile(), Encoder); err != nil {
 		return nil, err
 	}
@@ -82,6 +84,9 @@ func (g *Graphs) Close() {
 	destroy(g.encoder)
 	destroy(g.pairs)
 }
+
+// Bytes is the size of the graphs.
+func (g *Graphs) Bytes() int64 { return g.bytes }
 
 // Parallelism is the number of cores.
 func (g *Graphs) Parallelism() int { return coreCount }

@@ -2,7 +2,7 @@
 // versions:
 // - protoc-gen-go-grpc v1.6.2
 // - protoc             (unknown)
-// source: medrel/v1/model.proto
+// source: medrel/v1/model_service.proto
 
 package medrelv1
 
@@ -121,5 +121,5 @@ var ModelService_ServiceDesc = grpc.ServiceDesc{
 		},
 	},
 	Streams:  []grpc.StreamDesc{},
-	Metadata: "medrel/v1/model.proto",
+	Metadata: "medrel/v1/model_service.proto",
 }
