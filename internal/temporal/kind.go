@@ -1,0 +1,49 @@
+package temporal
+
+import (
+	"strings"
+
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+)
+
+// Kind is the part that a mention plays on a timeline.
+type Kind uint8
+
+// Other is a mention that has no place on a timeline, such as a dose.
+const (
+	Other Kind = iota
+	Event
+	Time
+)
+
+// Type returns the mention type that i2b2 has for the kind, or "" for Other.
+func (k Kind) Type() string { return [...]string{"", "EVENT", "TIMEX3"}[k] }
+
+// Kinds classifies each of a document's mentions, whatever its corpus calls them.
+// Times have the type TIMEX3, Date, Time, Duration or Frequency, in any case. Events
+// are the rest that have the type EVENT or the attribute "event", or stand at an end
+// of a temporal link. A SECTIME tag only repeats a TIMEX3, and is neither.
+func Kinds(doc *medrelv1.Document) []Kind {
+	linked := map[string]bool{}
+	for _, link := range doc.GetLinks() {
+		if Merge(link.GetType()) != Unknown {
+			linked[link.GetFromId()], linked[link.GetToId()] = true, true
+		}
+	}
+	delete(linked, "")
+	kinds := make([]Kind, len(doc.GetMentions()))
+	for i, m := range doc.GetMentions() {
+		switch strings.ToUpper(m.GetType()) {
+		case "TIMEX3", "DATE", "TIME", "DURATION", "FREQUENCY":
+			kinds[i] = Time
+		case "EVENT":
+			kinds[i] = Event
+		case "SECTIME":
+		default:
+			if _, marked := m.GetAttributes()["event"]; marked || linked[m.GetId()] {
+				kinds[i] = Event
+			}
+		}
+	}
+	return kinds
+}
