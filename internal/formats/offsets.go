@@ -1,6 +1,11 @@
 package formats
 
-import "unicode/utf8"
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
 
 // indexedText cuts a text at code-point offsets in constant time.
 type indexedText struct {
@@ -27,3 +32,26 @@ func (t indexedText) cut(start, end int) string {
 	}
 	return t.text[t.starts[start]:t.starts[end]]
 }
+
+// spanProblem says what is wrong with a mention's offsets, or returns "".
+func (t indexedText) spanProblem(start, end int32) string {
+	switch {
+	case start < 0 || start >= end:
+		return fmt.Sprintf("the mention at %d-%d does not end after it starts", start, end)
+	case int(end) > t.length:
+		return fmt.Sprintf("the mention at %d-%d ends past the end of the text, which has %d characters", start, end, t.length)
+	}
+	return ""
+}
+
+const badOffsets = "a mention's start and end must be whole numbers from 0"
+
+func parseOffsets(start, end string) (from, to int32, ok bool) {
+	first, startErr := strconv.ParseUint(strings.TrimSpace(start), 10, 31)
+	last, endErr := strconv.ParseUint(strings.TrimSpace(end), 10, 31)
+	return int32(first), int32(last), startErr == nil && endErr == nil
+}
+
+// sameWords compares a span with a file's copy of it. Tools differ in how they
+// copy white space and control characters.
+func sameWords(a, b string) bool { return a == b || OneLine(a) == OneLine(b) }

@@ -25,10 +25,17 @@ func ReadPaths(paths []string, stdin io.Reader, opts ReadOptions) iter.Seq2[*med
 			yield(nil, err)
 			return
 		}
+		named := make(map[string]bool, len(paths))
+		for _, path := range paths {
+			named[path] = true
+		}
 		for _, path := range paths {
 			w := walk{opts: opts, yield: yield}
+			if opts.isCompanion(path, func(other string) bool { return named[other] }) {
+				continue
+			}
 			if path == "-" {
-				w.read(stdin, "stdin")
+				w.read(stdin, "stdin", nil)
 			} else {
 				w.visit(path, nil)
 			}
@@ -83,8 +90,12 @@ func (w *walk) visitFolder(path string, parents []fs.FileInfo) {
 	if err != nil {
 		w.fail(path, err)
 	}
+	holds := func(name string) bool {
+		_, found := slices.BinarySearchFunc(entries, name, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
+		return found
+	}
 	for _, entry := range entries {
-		if !w.stopped && !strings.HasPrefix(entry.Name(), ".") {
+		if !w.stopped && !isClutter(entry.Name()) && !w.opts.isCompanion(entry.Name(), holds) {
 			w.visit(filepath.Join(path, entry.Name()), parents)
 		}
 	}
@@ -97,12 +108,12 @@ func (w *walk) visitFile(path string) {
 		return
 	}
 	defer file.Close()
-	w.read(file, path)
+	w.read(file, path, func(path string) (io.ReadCloser, error) { return os.Open(path) })
 }
 
-func (w *walk) read(r io.Reader, name string) {
+func (w *walk) read(r io.Reader, name string, open opener) {
 	w.found = true
-	for doc, err := range Read(r, name, w.opts) {
+	for doc, err := range readFile(r, name, w.opts, open) {
 		if w.stopped = !w.yield(doc, err); w.stopped {
 			return
 		}

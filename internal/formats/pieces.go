@@ -16,6 +16,9 @@ import (
 func ReadTextLines(r io.Reader, name string) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		src, err := newSource(r, name, ReadOptions{})
+		if err == nil && src.archive != nil {
+			err = src.refuse(fault.InvalidRequest, 0, "", "is an archive, not JSON lines")
+		}
 		if err != nil {
 			yield("", err)
 			return
@@ -39,7 +42,7 @@ func textOfLine(src *source, lines *lineReader) (string, error) {
 	var line struct{ Text *string }
 	switch {
 	case lines.tooLong:
-	case !src.fits(lines.text):
+	case !src.fits(string(lines.text)):
 		return "", src.refuse(fault.InvalidRequest, lines.number, "", "is not UTF-8")
 	case json.Unmarshal(lines.text, &line) != nil || line.Text == nil:
 		return "", src.refuse(fault.InvalidRequest, lines.number, "", `is not a JSON object with a string "text"`)

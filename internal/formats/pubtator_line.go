@@ -1,7 +1,6 @@
 package formats
 
 import (
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -74,15 +73,14 @@ func parseAnnotation(id string, columns []string) pubTatorLine {
 			Type: first, HeadId: bareID(column(1)), TailId: bareID(column(2)),
 		}}
 	}
-	start, startErr := strconv.ParseUint(column(0), 10, 31)
-	end, endErr := strconv.ParseUint(column(1), 10, 31)
-	if startErr != nil || endErr != nil {
-		return badPubTatorLine("a mention's start and end must be whole numbers from 0")
+	start, end, ok := parseOffsets(column(0), column(1))
+	if !ok {
+		return badPubTatorLine(badOffsets)
 	}
 	if column(3) == "" {
 		return badPubTatorLine("a mention needs five columns: ID, start, end, text and type")
 	}
-	mention := &medrelv1.Mention{Start: int32(start), End: int32(end), Text: columns[2], Type: column(3)}
+	mention := &medrelv1.Mention{Start: start, End: end, Text: columns[2], Type: column(3)}
 	mention.ConceptIds, mention.Parts = parseConcepts(column(4), column(5))
 	return pubTatorLine{kind: mentionLine, id: id, mention: mention}
 }

@@ -14,9 +14,6 @@ import (
 	"github.com/medrel/medrel/internal/limits"
 )
 
-// recordBytes is the most that the lines of one PubTator document may add up to.
-const recordBytes = 64 << 20
-
 // A file is PubTator if it opens with a text or annotation line. Unless it is some
 // other format, it also is if it has the text line of a PubMed id under a heading,
 // or text lines with an odd id. Prose can hold "Pr(>|t|)", and tabs.
@@ -103,8 +100,8 @@ func (r *record) add(line pubTatorLine, lines *lineReader) error {
 	case lines.tooLong:
 		return refuse(fault.LimitExceeded, textTooLong)
 	case r.bytes > recordBytes:
-		return refuse(fault.LimitExceeded, fmt.Sprintf("the document's lines are over the limit of %d MiB", recordBytes>>20))
-	case !r.src.fits(lines.text):
+		return refuse(fault.LimitExceeded, recordTooLong)
+	case !r.src.fits(string(lines.text)):
 		return refuse(fault.InvalidRequest, misfitBytes)
 	case line.kind == badLine:
 		return refuse(fault.InvalidRequest, line.problem)
@@ -119,7 +116,7 @@ func (r *record) add(line pubTatorLine, lines *lineReader) error {
 	switch line.kind {
 	case mentionLine:
 		if len(r.doc.Mentions) == limits.Mentions {
-			return refuse(fault.LimitExceeded, fmt.Sprintf("the document is over the limit of %d mentions; split it into smaller documents", limits.Mentions))
+			return refuse(fault.LimitExceeded, tooManyMentions)
 		}
 		if problem := r.checkSpan(line.mention); problem != "" && !r.fitsWithoutPadding(line.mention) {
 			return refuse(fault.InvalidMention, problem)
@@ -168,17 +165,14 @@ func (r *record) fitsWithoutPadding(m *medrelv1.Mention) bool {
 
 func (r *record) checkSpan(m *medrelv1.Mention) (problem string) {
 	start, end := int(m.Start), int(m.End)
-	switch {
-	case start >= end:
-		return fmt.Sprintf("the mention at %d-%d does not end after it starts", start, end)
-	case !r.titled:
+	if !r.titled && start < end {
 		return ""
-	case end > r.text.length:
-		return fmt.Sprintf("the mention at %d-%d ends past the end of the text, which has %d characters", start, end, r.text.length)
 	}
-	// Tools differ in how they copy white space, such as a no-break space, into this column.
+	if problem = r.text.spanProblem(m.Start, m.End); problem != "" {
+		return problem
+	}
 	found := r.text.cut(start, end)
-	if found != m.Text && strings.Join(strings.Fields(found), " ") != strings.Join(strings.Fields(m.Text), " ") {
+	if !sameWords(found, m.Text) {
 		return fmt.Sprintf("the mention at %d-%d differs from the text there; offsets count characters from 0 in the title, a space and the abstract", start, end)
 	}
 	m.Text = found

@@ -24,6 +24,8 @@ type ReadOptions struct {
 	// TextOptional is for scoring, which needs only annotations: a document may
 	// lack its text, and no file is taken for plain text.
 	TextOptional bool
+
+	inArchive bool
 }
 
 // documents yields each document or, in its place, why it could not be read.
@@ -38,8 +40,11 @@ type inputFormat struct {
 
 // inputFormats are tried in order.
 var inputFormats = []inputFormat{
+	{"i2b2", hasRoot(i2b2Root), one(readI2B2)},
+	{"xmi", hasRoot("XMI"), one(readXMI)},
 	{"pubtator", isPubTator, readPubTator},
-	{"text", isProse, readPlainText},
+	{"brat", bratStart.Match, one(readBrat)},
+	{"text", isProse, one(readPlainText)},
 }
 
 // InputFormats returns the values that ReadOptions.From may have.
@@ -60,25 +65,41 @@ func Read(r io.Reader, name string, opts ReadOptions) iter.Seq2[*medrelv1.Docume
 			yield(nil, err)
 			return
 		}
-		src, err := newSource(r, name, opts)
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		format, err := chooseFormat(src)
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		format.read(src)(yield)
+		readFile(r, name, opts, nil)(yield)
 	}
+}
+
+// readFile reads one file. The files beside it are opened with open, if there are any.
+func readFile(r io.Reader, name string, opts ReadOptions, open opener) documents {
+	src, err := newSource(r, name, opts)
+	if err != nil {
+		return only(nil, err)
+	}
+	if src.archive != nil {
+		return readArchive(src)
+	}
+	src.open = open
+	format, err := chooseFormat(src)
+	if err != nil {
+		return only(nil, err)
+	}
+	return format.read(src)
+}
+
+func only(doc *medrelv1.Document, err error) documents {
+	return func(yield func(*medrelv1.Document, error) bool) { yield(doc, err) }
+}
+
+// one makes a format of a function that reads a file as one document.
+func one(read func(*source) (*medrelv1.Document, error)) func(*source) documents {
+	return func(src *source) documents { return only(read(src)) }
 }
 
 func (o ReadOptions) check() error {
 	if o.From != "" && !slices.Contains(InputFormats(), strings.ToLower(o.From)) {
 		return fault.InvalidRequest.Errorf("unknown input format %q; use one of %s", o.From, strings.Join(InputFormats(), ", "))
 	}
-	_, err := o.encoding()
+	_, err := encodingNamed(o.Encoding)
 	return err
 }
 
@@ -88,6 +109,9 @@ func chooseFormat(src *source) (inputFormat, error) {
 		return inputFormat{}, err
 	}
 	name := strings.ToLower(src.opts.From)
+	if _, extension := splitName(src.name); name == "" && extension == ".ann" {
+		name = "brat" // which may be empty
+	}
 	if name == "" {
 		found := slices.IndexFunc(inputFormats, func(f inputFormat) bool { return f.matches(head) })
 		if found < 0 {

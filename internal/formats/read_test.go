@@ -113,7 +113,7 @@ func TestUnreadableFilesAreRefused(t *testing.T) {
 		{file: "\xff\xfea\x00\x00\xd8b\x00", want: "--encoding"},
 		{file: whole[:len(whole)-6], want: "in: cannot be read"},
 		{file: strings.Repeat("a", limits.Characters+1), want: "over the limit"},
-		{opts: formats.ReadOptions{From: "docx"}, want: "pubtator, text"},
+		{opts: formats.ReadOptions{From: "docx"}, want: "unknown input format"},
 		{opts: formats.ReadOptions{Encoding: "klingon"}, want: "unknown encoding"},
 		{file: "Lithium caused tremor.", opts: formats.ReadOptions{TextOptional: true}, want: "not a PubTator line"},
 	} {
@@ -178,6 +178,12 @@ func TestSharedInputs(t *testing.T) {
 	for _, c := range cases {
 		t.Run(c.File, func(t *testing.T) {
 			docs, errs := collect(formats.ReadPaths([]string{filepath.Join(dir, c.File)}, nil, formats.ReadOptions{}))
+			if strings.Contains(c.File, "brat") || strings.HasPrefix(c.File, "i2b2") {
+				require.Empty(t, errs)
+				require.Len(t, docs[0].GetMentions(), len(c.Mentions))
+				require.Len(t, docs[0].GetLinks(), c.Relations)
+				return
+			}
 			known := filepath.Ext(c.File) == ".txt" || filepath.Ext(c.File) == ".pubtator"
 			if !known || c.Outcome != "ok" {
 				assert.Empty(t, docs)

@@ -2,11 +2,12 @@ package formats
 
 import (
 	"bufio"
-	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -15,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/limits"
 )
@@ -22,13 +24,21 @@ import (
 const (
 	// headBytes is how much of a file its format is told by.
 	headBytes = 4096
+	// startBytes is how far into a file an archive's mark or an encoding's name is looked for.
+	startBytes = 1024
+	// recordBytes is the most of a file that one document may take up.
+	recordBytes = 64 << 20
 	// textBytes is the most bytes that a text within the limit can have.
 	textBytes = limits.Characters * utf8.UTFMax
 
 	misfitBytes = "has bytes that do not fit the encoding; save the file as UTF-8, or name its encoding with --encoding"
 )
 
-var textTooLong = fmt.Sprintf("the text is over the limit of %d characters; split it into smaller documents", limits.Characters)
+var (
+	textTooLong     = fmt.Sprintf("the text is over the limit of %d characters; split it into smaller documents", limits.Characters)
+	tooManyMentions = fmt.Sprintf("the document is over the limit of %d mentions; split it into smaller documents", limits.Mentions)
+	recordTooLong   = fmt.Sprintf("the document's lines are over the limit of %d MiB", recordBytes>>20)
+)
 
 // source is a file as UTF-8. Bytes that do not fit are left for a format to find
 // with fits, so that they fail one document and not the file.
@@ -37,15 +47,19 @@ type source struct {
 	name      string
 	opts      ReadOptions
 	converted bool // from another encoding, whose decoder marks bad bytes with U+FFFD
+	// archive is set, in place of Reader, for a tar file.
+	archive io.Reader
+	// open is nil for a file that has none beside it.
+	open opener
 }
 
-func (o ReadOptions) encoding() (encoding.Encoding, error) {
-	if o.Encoding == "" {
+func encodingNamed(name string) (encoding.Encoding, error) {
+	if name == "" {
 		return encoding.Nop, nil
 	}
-	named, err := htmlindex.Get(o.Encoding)
+	named, err := htmlindex.Get(name)
 	if err != nil {
-		return nil, fault.InvalidRequest.Errorf("unknown encoding %q; use a name such as utf-8, utf-16le, windows-1252 or gb18030", o.Encoding)
+		return nil, fault.InvalidRequest.Errorf("unknown encoding %.40q; use a name such as utf-8, utf-16le, windows-1252 or gb18030", name)
 	}
 	if named == unicode.UTF8 {
 		return encoding.Nop, nil
@@ -54,29 +68,92 @@ func (o ReadOptions) encoding() (encoding.Encoding, error) {
 }
 
 func newSource(r io.Reader, name string, opts ReadOptions) (*source, error) {
-	named, err := opts.encoding()
+	named, err := encodingNamed(opts.Encoding)
 	if err != nil {
 		return nil, err
 	}
 	raw := bufio.NewReader(r)
-	mark, err := peek(raw, 3)
-	if strings.HasPrefix(mark, "\x1f\x8b") {
+	start, err := peek(raw, startBytes)
+	if strings.HasPrefix(start, "\x1f\x8b") {
 		var unpacked *gzip.Reader
 		if unpacked, err = gzip.NewReader(raw); err == nil {
 			raw = bufio.NewReader(unpacked)
-			mark, err = peek(raw, 3)
+			start, err = peek(raw, startBytes)
 		}
 	}
-	if err != nil {
+	if start == "" && err != nil {
 		return nil, fileError(name, err)
 	}
-	utf16 := strings.HasPrefix(mark, "\xff\xfe") || strings.HasPrefix(mark, "\xfe\xff")
-	return &source{
-		Reader:    bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(named.NewDecoder())), headBytes),
-		name:      name,
-		opts:      opts,
-		converted: utf16 || named != encoding.Nop && mark != "\ufeff",
-	}, nil
+	src := &source{name: name, opts: opts}
+	if isArchive(start) {
+		src.archive = raw
+		return src, nil
+	}
+	if declared := declaredEncoding(start); declared != "" && opts.Encoding == "" {
+		if named, err = encodingNamed(declared); err != nil {
+			return nil, src.refuse(fault.InvalidRequest, 0, "", "declares an "+err.Error())
+		}
+	}
+	utf16 := strings.HasPrefix(start, "\xff\xfe") || strings.HasPrefix(start, "\xfe\xff")
+	src.converted = utf16 || named != encoding.Nop && !strings.HasPrefix(start, "\ufeff")
+	src.Reader = bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(named.NewDecoder())), headBytes)
+	return src, nil
+}
+
+var declaration = regexp.MustCompile(`(?is)^\s*<(?:\?xml[^>]*encoding|.*?<meta[^>]*charset)\s*=\s*["']?([\w:.-]+)`)
+
+// declaredEncoding returns the encoding that XML or HTML names, or "". UTF-16
+// does not count: a declaration that can be read here is not in it.
+func declaredEncoding(start string) string {
+	found := declaration.FindStringSubmatch(start)
+	if found == nil || strings.HasPrefix(strings.ToLower(found[1]), "utf-16") {
+		return ""
+	}
+	return found[1]
+}
+
+// all returns the whole of a file that holds one document.
+func (s *source) all() (string, error) {
+	var content strings.Builder
+	if _, err := io.Copy(&content, io.LimitReader(s, recordBytes+1)); err != nil {
+		return "", fileError(s.name, err)
+	}
+	if content.Len() > recordBytes {
+		return "", s.refuse(fault.LimitExceeded, 0, "", recordTooLong)
+	}
+	text := content.String()
+	if !s.fits(text) {
+		return "", s.refuse(fault.InvalidRequest, s.firstMisfitLine(text), "", misfitBytes)
+	}
+	return text, nil
+}
+
+func (s *source) firstMisfitLine(text string) int {
+	number := 1
+	for line := range strings.Lines(text) {
+		if !s.fits(line) {
+			break
+		}
+		number++
+	}
+	return number
+}
+
+// stem is the id of a document that has an annotation file of its own.
+func (s *source) stem() string {
+	stem, _ := splitName(filepath.Base(s.name))
+	return strings.ToValidUTF8(stem, "\ufffd")
+}
+
+// checked returns doc if it is within the limits.
+func (s *source) checked(doc *medrelv1.Document, line int) (*medrelv1.Document, error) {
+	switch {
+	case limits.CheckText(doc.GetText()) != nil:
+		return nil, s.refuse(fault.LimitExceeded, line, doc.GetId(), textTooLong)
+	case len(doc.GetMentions()) > limits.Mentions:
+		return nil, s.refuse(fault.LimitExceeded, line, doc.GetId(), tooManyMentions)
+	}
+	return doc, nil
 }
 
 // peek returns the next n bytes, or fewer at the end of the file.
@@ -99,8 +176,8 @@ func (s *source) head() ([]byte, error) {
 }
 
 // fits reports whether all the bytes behind text belonged to the file's encoding.
-func (s *source) fits(text []byte) bool {
-	return utf8.Valid(text) && (!s.converted || !bytes.Contains(text, []byte("\ufffd")))
+func (s *source) fits(text string) bool {
+	return utf8.ValidString(text) && (!s.converted || !strings.Contains(text, "\ufffd"))
 }
 
 // refuse returns an error that says where its cause lies. The line may be 0 and

@@ -18,7 +18,6 @@ var unreadFormats = []struct {
 	{"XML or HTML", regexp.MustCompile(`^<(\?|!|(?i:html|head|body|div|p)>|[A-Za-z][\w:.-]*\s+[\w:.-]+\s*=|[A-Za-z][\w:.-]*/?>(\s*<[^<>]*>){2}|[A-Za-z][^<>]*>(?s:.*)</[A-Za-z])`)},
 	{"JSON", regexp.MustCompile(`^(\[\s*)*(\{\s*("(\\.|[^"\\])*"\s*:|\}\s*($|[,\]]))|\[\s*("(\\.|[^"\\])*"\s*(,|\]\s*$)|\]\s*$))`)},
 	{"HL7 v2", regexp.MustCompile(`^(MSH|FHS|BHS)[[:punct:]]{4}`)},
-	{"a brat annotation file", regexp.MustCompile(`(^|[\r\n])T\d+\t\S+ \d+ \d+(;\d+ \d+)*\t`)},
 }
 
 // whyUnread says why a file that begins with head is not prose, or returns "".

@@ -22,6 +22,61 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// Whether a note still stands. One that does not is skipped, and FHIR output
+// retracts what was found in it before.
+type NoteStatus int32
+
+const (
+	// It stands.
+	NoteStatus_NOTE_STATUS_UNSPECIFIED      NoteStatus = 0
+	NoteStatus_NOTE_STATUS_REPLACED         NoteStatus = 1
+	NoteStatus_NOTE_STATUS_CANCELLED        NoteStatus = 2
+	NoteStatus_NOTE_STATUS_ENTERED_IN_ERROR NoteStatus = 3
+)
+
+// Enum value maps for NoteStatus.
+var (
+	NoteStatus_name = map[int32]string{
+		0: "NOTE_STATUS_UNSPECIFIED",
+		1: "NOTE_STATUS_REPLACED",
+		2: "NOTE_STATUS_CANCELLED",
+		3: "NOTE_STATUS_ENTERED_IN_ERROR",
+	}
+	NoteStatus_value = map[string]int32{
+		"NOTE_STATUS_UNSPECIFIED":      0,
+		"NOTE_STATUS_REPLACED":         1,
+		"NOTE_STATUS_CANCELLED":        2,
+		"NOTE_STATUS_ENTERED_IN_ERROR": 3,
+	}
+)
+
+func (x NoteStatus) Enum() *NoteStatus {
+	p := new(NoteStatus)
+	*p = x
+	return p
+}
+
+func (x NoteStatus) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (NoteStatus) Descriptor() protoreflect.EnumDescriptor {
+	return file_medrel_v1_document_proto_enumTypes[0].Descriptor()
+}
+
+func (NoteStatus) Type() protoreflect.EnumType {
+	return &file_medrel_v1_document_proto_enumTypes[0]
+}
+
+func (x NoteStatus) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use NoteStatus.Descriptor instead.
+func (NoteStatus) EnumDescriptor() ([]byte, []int) {
+	return file_medrel_v1_document_proto_rawDescGZIP(), []int{0}
+}
+
 // What the text says about whether a mention applies to its subject.
 type Assertion int32
 
@@ -63,11 +118,11 @@ func (x Assertion) String() string {
 }
 
 func (Assertion) Descriptor() protoreflect.EnumDescriptor {
-	return file_medrel_v1_document_proto_enumTypes[0].Descriptor()
+	return file_medrel_v1_document_proto_enumTypes[1].Descriptor()
 }
 
 func (Assertion) Type() protoreflect.EnumType {
-	return &file_medrel_v1_document_proto_enumTypes[0]
+	return &file_medrel_v1_document_proto_enumTypes[1]
 }
 
 func (x Assertion) Number() protoreflect.EnumNumber {
@@ -76,7 +131,7 @@ func (x Assertion) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Assertion.Descriptor instead.
 func (Assertion) EnumDescriptor() ([]byte, []int) {
-	return file_medrel_v1_document_proto_rawDescGZIP(), []int{0}
+	return file_medrel_v1_document_proto_rawDescGZIP(), []int{1}
 }
 
 // A text and what is already known about it. All offsets count Unicode code
@@ -97,7 +152,11 @@ type Document struct {
 	Relations []*ConceptRelation `protobuf:"bytes,5,rep,name=relations,proto3" json:"relations,omitempty"`
 	// The relations that a corpus states between single mentions, in its order.
 	// Extraction reads only their ends, and only when pairs are given.
-	Links         []*Link `protobuf:"bytes,6,rep,name=links,proto3" json:"links,omitempty"`
+	Links []*Link `protobuf:"bytes,6,rep,name=links,proto3" json:"links,omitempty"`
+	// Where the document came from, and whom it is about.
+	Source *Source `protobuf:"bytes,7,opt,name=source,proto3" json:"source,omitempty"`
+	// The events of a brat file. Extraction never reads them.
+	Events        []*Event `protobuf:"bytes,8,rep,name=events,proto3" json:"events,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -174,6 +233,208 @@ func (x *Document) GetLinks() []*Link {
 	return nil
 }
 
+func (x *Document) GetSource() *Source {
+	if x != nil {
+		return x.Source
+	}
+	return nil
+}
+
+func (x *Document) GetEvents() []*Event {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
+// A note's place in a hospital's records. It comes back with the note's result.
+type Source struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The system that holds the note, such as a FHIR server's base URL or an HL7
+	// sender. It keeps apart notes of different systems that have one id.
+	System string `protobuf:"bytes,1,opt,name=system,proto3" json:"system,omitempty"`
+	// The note's id there, the same for all its versions, such as
+	// "DocumentReference/7". The default is the document's id.
+	Id      string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	Version string `protobuf:"bytes,3,opt,name=version,proto3" json:"version,omitempty"`
+	// A FHIR reference such as "Patient/7", or an identifier as "system|value" or "value".
+	Patient string `protobuf:"bytes,4,opt,name=patient,proto3" json:"patient,omitempty"`
+	// Written like `patient`.
+	Encounter string `protobuf:"bytes,5,opt,name=encounter,proto3" json:"encounter,omitempty"`
+	// When the note was written, in ISO 8601.
+	Date   string     `protobuf:"bytes,6,opt,name=date,proto3" json:"date,omitempty"`
+	Status NoteStatus `protobuf:"varint,7,opt,name=status,proto3,enum=medrel.v1.NoteStatus" json:"status,omitempty"`
+	// The ids of the notes that this one takes the place of.
+	Replaces      []string `protobuf:"bytes,8,rep,name=replaces,proto3" json:"replaces,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Source) Reset() {
+	*x = Source{}
+	mi := &file_medrel_v1_document_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Source) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Source) ProtoMessage() {}
+
+func (x *Source) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_document_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Source.ProtoReflect.Descriptor instead.
+func (*Source) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_document_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Source) GetSystem() string {
+	if x != nil {
+		return x.System
+	}
+	return ""
+}
+
+func (x *Source) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Source) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+func (x *Source) GetPatient() string {
+	if x != nil {
+		return x.Patient
+	}
+	return ""
+}
+
+func (x *Source) GetEncounter() string {
+	if x != nil {
+		return x.Encounter
+	}
+	return ""
+}
+
+func (x *Source) GetDate() string {
+	if x != nil {
+		return x.Date
+	}
+	return ""
+}
+
+func (x *Source) GetStatus() NoteStatus {
+	if x != nil {
+		return x.Status
+	}
+	return NoteStatus_NOTE_STATUS_UNSPECIFIED
+}
+
+func (x *Source) GetReplaces() []string {
+	if x != nil {
+		return x.Replaces
+	}
+	return nil
+}
+
+// Something that happened, as brat marks it: a trigger and its arguments.
+type Event struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Type  string                 `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
+	// A mention's id.
+	TriggerId string `protobuf:"bytes,3,opt,name=trigger_id,json=triggerId,proto3" json:"trigger_id,omitempty"`
+	// Each is a role and the id of a mention or an event, as in "Theme:T3".
+	Arguments     []string          `protobuf:"bytes,4,rep,name=arguments,proto3" json:"arguments,omitempty"`
+	Attributes    map[string]string `protobuf:"bytes,5,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Event) Reset() {
+	*x = Event{}
+	mi := &file_medrel_v1_document_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Event) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Event) ProtoMessage() {}
+
+func (x *Event) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_document_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Event.ProtoReflect.Descriptor instead.
+func (*Event) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_document_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Event) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Event) GetType() string {
+	if x != nil {
+		return x.Type
+	}
+	return ""
+}
+
+func (x *Event) GetTriggerId() string {
+	if x != nil {
+		return x.TriggerId
+	}
+	return ""
+}
+
+func (x *Event) GetArguments() []string {
+	if x != nil {
+		return x.Arguments
+	}
+	return nil
+}
+
+func (x *Event) GetAttributes() map[string]string {
+	if x != nil {
+		return x.Attributes
+	}
+	return nil
+}
+
 // A stretch of a document's text.
 type Span struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -185,7 +446,7 @@ type Span struct {
 
 func (x *Span) Reset() {
 	*x = Span{}
-	mi := &file_medrel_v1_document_proto_msgTypes[1]
+	mi := &file_medrel_v1_document_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -197,7 +458,7 @@ func (x *Span) String() string {
 func (*Span) ProtoMessage() {}
 
 func (x *Span) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_document_proto_msgTypes[1]
+	mi := &file_medrel_v1_document_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -210,7 +471,7 @@ func (x *Span) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Span.ProtoReflect.Descriptor instead.
 func (*Span) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_document_proto_rawDescGZIP(), []int{1}
+	return file_medrel_v1_document_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Span) GetStart() int32 {
@@ -247,14 +508,16 @@ type Mention struct {
 	// The name that links know it by, such as "E12".
 	Id string `protobuf:"bytes,9,opt,name=id,proto3" json:"id,omitempty"`
 	// What else its file says of it, such as an event's "polarity".
-	Attributes    map[string]string `protobuf:"bytes,10,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Attributes map[string]string `protobuf:"bytes,10,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The pieces of a discontinuous mention. Its start and end enclose them all.
+	Fragments     []*Span `protobuf:"bytes,11,rep,name=fragments,proto3" json:"fragments,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Mention) Reset() {
 	*x = Mention{}
-	mi := &file_medrel_v1_document_proto_msgTypes[2]
+	mi := &file_medrel_v1_document_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -266,7 +529,7 @@ func (x *Mention) String() string {
 func (*Mention) ProtoMessage() {}
 
 func (x *Mention) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_document_proto_msgTypes[2]
+	mi := &file_medrel_v1_document_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -279,7 +542,7 @@ func (x *Mention) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Mention.ProtoReflect.Descriptor instead.
 func (*Mention) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_document_proto_rawDescGZIP(), []int{2}
+	return file_medrel_v1_document_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Mention) GetStart() int32 {
@@ -352,6 +615,13 @@ func (x *Mention) GetAttributes() map[string]string {
 	return nil
 }
 
+func (x *Mention) GetFragments() []*Span {
+	if x != nil {
+		return x.Fragments
+	}
+	return nil
+}
+
 // The mentions of one concept in one document.
 type Entity struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -370,7 +640,7 @@ type Entity struct {
 
 func (x *Entity) Reset() {
 	*x = Entity{}
-	mi := &file_medrel_v1_document_proto_msgTypes[3]
+	mi := &file_medrel_v1_document_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -382,7 +652,7 @@ func (x *Entity) String() string {
 func (*Entity) ProtoMessage() {}
 
 func (x *Entity) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_document_proto_msgTypes[3]
+	mi := &file_medrel_v1_document_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -395,7 +665,7 @@ func (x *Entity) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Entity.ProtoReflect.Descriptor instead.
 func (*Entity) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_document_proto_rawDescGZIP(), []int{3}
+	return file_medrel_v1_document_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Entity) GetType() string {
@@ -453,7 +723,7 @@ type Relation struct {
 
 func (x *Relation) Reset() {
 	*x = Relation{}
-	mi := &file_medrel_v1_document_proto_msgTypes[4]
+	mi := &file_medrel_v1_document_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -465,7 +735,7 @@ func (x *Relation) String() string {
 func (*Relation) ProtoMessage() {}
 
 func (x *Relation) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_document_proto_msgTypes[4]
+	mi := &file_medrel_v1_document_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -478,7 +748,7 @@ func (x *Relation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Relation.ProtoReflect.Descriptor instead.
 func (*Relation) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_document_proto_rawDescGZIP(), []int{4}
+	return file_medrel_v1_document_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Relation) GetType() string {
@@ -535,7 +805,7 @@ type Evidence struct {
 
 func (x *Evidence) Reset() {
 	*x = Evidence{}
-	mi := &file_medrel_v1_document_proto_msgTypes[5]
+	mi := &file_medrel_v1_document_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -547,7 +817,7 @@ func (x *Evidence) String() string {
 func (*Evidence) ProtoMessage() {}
 
 func (x *Evidence) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_document_proto_msgTypes[5]
+	mi := &file_medrel_v1_document_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -560,7 +830,7 @@ func (x *Evidence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evidence.ProtoReflect.Descriptor instead.
 func (*Evidence) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_document_proto_rawDescGZIP(), []int{5}
+	return file_medrel_v1_document_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Evidence) GetStart() int32 {
@@ -596,7 +866,7 @@ type ConceptRelation struct {
 
 func (x *ConceptRelation) Reset() {
 	*x = ConceptRelation{}
-	mi := &file_medrel_v1_document_proto_msgTypes[6]
+	mi := &file_medrel_v1_document_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -608,7 +878,7 @@ func (x *ConceptRelation) String() string {
 func (*ConceptRelation) ProtoMessage() {}
 
 func (x *ConceptRelation) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_document_proto_msgTypes[6]
+	mi := &file_medrel_v1_document_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -621,7 +891,7 @@ func (x *ConceptRelation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConceptRelation.ProtoReflect.Descriptor instead.
 func (*ConceptRelation) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_document_proto_rawDescGZIP(), []int{6}
+	return file_medrel_v1_document_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ConceptRelation) GetType() string {
@@ -652,15 +922,19 @@ type Link struct {
 	Id   string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Type string `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
 	// A mention's id. In a corpus it may be empty, or name none.
-	FromId        string `protobuf:"bytes,3,opt,name=from_id,json=fromId,proto3" json:"from_id,omitempty"`
-	ToId          string `protobuf:"bytes,4,opt,name=to_id,json=toId,proto3" json:"to_id,omitempty"`
+	FromId string `protobuf:"bytes,3,opt,name=from_id,json=fromId,proto3" json:"from_id,omitempty"`
+	ToId   string `protobuf:"bytes,4,opt,name=to_id,json=toId,proto3" json:"to_id,omitempty"`
+	// What else its file says of it.
+	Attributes map[string]string `protobuf:"bytes,5,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The links that chain one of brat's equivalence sets share a number above 0.
+	Set           int32 `protobuf:"varint,6,opt,name=set,proto3" json:"set,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Link) Reset() {
 	*x = Link{}
-	mi := &file_medrel_v1_document_proto_msgTypes[7]
+	mi := &file_medrel_v1_document_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -672,7 +946,7 @@ func (x *Link) String() string {
 func (*Link) ProtoMessage() {}
 
 func (x *Link) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_document_proto_msgTypes[7]
+	mi := &file_medrel_v1_document_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -685,7 +959,7 @@ func (x *Link) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Link.ProtoReflect.Descriptor instead.
 func (*Link) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_document_proto_rawDescGZIP(), []int{7}
+	return file_medrel_v1_document_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Link) GetId() string {
@@ -716,6 +990,20 @@ func (x *Link) GetToId() string {
 	return ""
 }
 
+func (x *Link) GetAttributes() map[string]string {
+	if x != nil {
+		return x.Attributes
+	}
+	return nil
+}
+
+func (x *Link) GetSet() int32 {
+	if x != nil {
+		return x.Set
+	}
+	return 0
+}
+
 // Entities that happened at one time.
 type TimelineStep struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -732,7 +1020,7 @@ type TimelineStep struct {
 
 func (x *TimelineStep) Reset() {
 	*x = TimelineStep{}
-	mi := &file_medrel_v1_document_proto_msgTypes[8]
+	mi := &file_medrel_v1_document_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -744,7 +1032,7 @@ func (x *TimelineStep) String() string {
 func (*TimelineStep) ProtoMessage() {}
 
 func (x *TimelineStep) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_document_proto_msgTypes[8]
+	mi := &file_medrel_v1_document_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -757,7 +1045,7 @@ func (x *TimelineStep) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TimelineStep.ProtoReflect.Descriptor instead.
 func (*TimelineStep) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_document_proto_rawDescGZIP(), []int{8}
+	return file_medrel_v1_document_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *TimelineStep) GetEntities() []int32 {
@@ -785,17 +1073,40 @@ var File_medrel_v1_document_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_document_proto_rawDesc = "" +
 	"\n" +
-	"\x18medrel/v1/document.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\"\xef\x01\n" +
+	"\x18medrel/v1/document.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\"\xc4\x02\n" +
 	"\bDocument\x12\x18\n" +
 	"\x02id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x04R\x02id\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12.\n" +
 	"\bmentions\x18\x03 \x03(\v2\x12.medrel.v1.MentionR\bmentions\x12$\n" +
 	"\ttitle_end\x18\x04 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\btitleEnd\x128\n" +
 	"\trelations\x18\x05 \x03(\v2\x1a.medrel.v1.ConceptRelationR\trelations\x12%\n" +
-	"\x05links\x18\x06 \x03(\v2\x0f.medrel.v1.LinkR\x05links\"@\n" +
+	"\x05links\x18\x06 \x03(\v2\x0f.medrel.v1.LinkR\x05links\x12)\n" +
+	"\x06source\x18\a \x01(\v2\x11.medrel.v1.SourceR\x06source\x12(\n" +
+	"\x06events\x18\b \x03(\v2\x10.medrel.v1.EventR\x06events\"\xb0\x02\n" +
+	"\x06Source\x12 \n" +
+	"\x06system\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\bR\x06system\x12\x18\n" +
+	"\x02id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\bR\x02id\x12\"\n" +
+	"\aversion\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\bR\aversion\x12\"\n" +
+	"\apatient\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\x80\bR\apatient\x12&\n" +
+	"\tencounter\x18\x05 \x01(\tB\b\xbaH\x05r\x03\x18\x80\bR\tencounter\x12\x1b\n" +
+	"\x04date\x18\x06 \x01(\tB\a\xbaH\x04r\x02\x18@R\x04date\x127\n" +
+	"\x06status\x18\a \x01(\x0e2\x15.medrel.v1.NoteStatusB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06status\x12$\n" +
+	"\breplaces\x18\b \x03(\tB\b\xbaH\x05\x92\x01\x02\x10dR\breplaces\"\xe9\x01\n" +
+	"\x05Event\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04type\x18\x02 \x01(\tR\x04type\x12\x1d\n" +
+	"\n" +
+	"trigger_id\x18\x03 \x01(\tR\ttriggerId\x12\x1c\n" +
+	"\targuments\x18\x04 \x03(\tR\targuments\x12@\n" +
+	"\n" +
+	"attributes\x18\x05 \x03(\v2 .medrel.v1.Event.AttributesEntryR\n" +
+	"attributes\x1a=\n" +
+	"\x0fAttributesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"@\n" +
 	"\x04Span\x12\x1d\n" +
 	"\x05start\x18\x01 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x05start\x12\x19\n" +
-	"\x03end\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x03end\"\xd3\x03\n" +
+	"\x03end\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x03end\"\x82\x04\n" +
 	"\aMention\x12\x1d\n" +
 	"\x05start\x18\x01 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x05start\x12\x19\n" +
 	"\x03end\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x03end\x12\x12\n" +
@@ -811,7 +1122,8 @@ const file_medrel_v1_document_proto_rawDesc = "" +
 	"\n" +
 	"attributes\x18\n" +
 	" \x03(\v2\".medrel.v1.Mention.AttributesEntryR\n" +
-	"attributes\x1a=\n" +
+	"attributes\x12-\n" +
+	"\tfragments\x18\v \x03(\v2\x0f.medrel.v1.SpanR\tfragments\x1a=\n" +
 	"\x0fAttributesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x0e\n" +
@@ -838,16 +1150,29 @@ const file_medrel_v1_document_proto_rawDesc = "" +
 	"\x0fConceptRelation\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x17\n" +
 	"\ahead_id\x18\x02 \x01(\tR\x06headId\x12\x17\n" +
-	"\atail_id\x18\x03 \x01(\tR\x06tailId\"X\n" +
+	"\atail_id\x18\x03 \x01(\tR\x06tailId\"\xea\x01\n" +
 	"\x04Link\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x17\n" +
 	"\afrom_id\x18\x03 \x01(\tR\x06fromId\x12\x13\n" +
-	"\x05to_id\x18\x04 \x01(\tR\x04toId\"T\n" +
+	"\x05to_id\x18\x04 \x01(\tR\x04toId\x12?\n" +
+	"\n" +
+	"attributes\x18\x05 \x03(\v2\x1f.medrel.v1.Link.AttributesEntryR\n" +
+	"attributes\x12\x10\n" +
+	"\x03set\x18\x06 \x01(\x05R\x03set\x1a=\n" +
+	"\x0fAttributesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"T\n" +
 	"\fTimelineStep\x12\x1a\n" +
 	"\bentities\x18\x01 \x03(\x05R\bentities\x12\x14\n" +
 	"\x05after\x18\x02 \x03(\x05R\x05after\x12\x12\n" +
-	"\x04time\x18\x03 \x01(\tR\x04time*\x8c\x01\n" +
+	"\x04time\x18\x03 \x01(\tR\x04time*\x80\x01\n" +
+	"\n" +
+	"NoteStatus\x12\x1b\n" +
+	"\x17NOTE_STATUS_UNSPECIFIED\x10\x00\x12\x18\n" +
+	"\x14NOTE_STATUS_REPLACED\x10\x01\x12\x19\n" +
+	"\x15NOTE_STATUS_CANCELLED\x10\x02\x12 \n" +
+	"\x1cNOTE_STATUS_ENTERED_IN_ERROR\x10\x03*\x8c\x01\n" +
 	"\tAssertion\x12\x19\n" +
 	"\x15ASSERTION_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11ASSERTION_PRESENT\x10\x01\x12\x15\n" +
@@ -867,33 +1192,44 @@ func file_medrel_v1_document_proto_rawDescGZIP() []byte {
 	return file_medrel_v1_document_proto_rawDescData
 }
 
-var file_medrel_v1_document_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_medrel_v1_document_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_medrel_v1_document_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_medrel_v1_document_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_medrel_v1_document_proto_goTypes = []any{
-	(Assertion)(0),          // 0: medrel.v1.Assertion
-	(*Document)(nil),        // 1: medrel.v1.Document
-	(*Span)(nil),            // 2: medrel.v1.Span
-	(*Mention)(nil),         // 3: medrel.v1.Mention
-	(*Entity)(nil),          // 4: medrel.v1.Entity
-	(*Relation)(nil),        // 5: medrel.v1.Relation
-	(*Evidence)(nil),        // 6: medrel.v1.Evidence
-	(*ConceptRelation)(nil), // 7: medrel.v1.ConceptRelation
-	(*Link)(nil),            // 8: medrel.v1.Link
-	(*TimelineStep)(nil),    // 9: medrel.v1.TimelineStep
-	nil,                     // 10: medrel.v1.Mention.AttributesEntry
+	(NoteStatus)(0),         // 0: medrel.v1.NoteStatus
+	(Assertion)(0),          // 1: medrel.v1.Assertion
+	(*Document)(nil),        // 2: medrel.v1.Document
+	(*Source)(nil),          // 3: medrel.v1.Source
+	(*Event)(nil),           // 4: medrel.v1.Event
+	(*Span)(nil),            // 5: medrel.v1.Span
+	(*Mention)(nil),         // 6: medrel.v1.Mention
+	(*Entity)(nil),          // 7: medrel.v1.Entity
+	(*Relation)(nil),        // 8: medrel.v1.Relation
+	(*Evidence)(nil),        // 9: medrel.v1.Evidence
+	(*ConceptRelation)(nil), // 10: medrel.v1.ConceptRelation
+	(*Link)(nil),            // 11: medrel.v1.Link
+	(*TimelineStep)(nil),    // 12: medrel.v1.TimelineStep
+	nil,                     // 13: medrel.v1.Event.AttributesEntry
+	nil,                     // 14: medrel.v1.Mention.AttributesEntry
+	nil,                     // 15: medrel.v1.Link.AttributesEntry
 }
 var file_medrel_v1_document_proto_depIdxs = []int32{
-	3,  // 0: medrel.v1.Document.mentions:type_name -> medrel.v1.Mention
-	7,  // 1: medrel.v1.Document.relations:type_name -> medrel.v1.ConceptRelation
-	8,  // 2: medrel.v1.Document.links:type_name -> medrel.v1.Link
-	0,  // 3: medrel.v1.Mention.assertion:type_name -> medrel.v1.Assertion
-	10, // 4: medrel.v1.Mention.attributes:type_name -> medrel.v1.Mention.AttributesEntry
-	6,  // 5: medrel.v1.Relation.evidence:type_name -> medrel.v1.Evidence
-	6,  // [6:6] is the sub-list for method output_type
-	6,  // [6:6] is the sub-list for method input_type
-	6,  // [6:6] is the sub-list for extension type_name
-	6,  // [6:6] is the sub-list for extension extendee
-	0,  // [0:6] is the sub-list for field type_name
+	6,  // 0: medrel.v1.Document.mentions:type_name -> medrel.v1.Mention
+	10, // 1: medrel.v1.Document.relations:type_name -> medrel.v1.ConceptRelation
+	11, // 2: medrel.v1.Document.links:type_name -> medrel.v1.Link
+	3,  // 3: medrel.v1.Document.source:type_name -> medrel.v1.Source
+	4,  // 4: medrel.v1.Document.events:type_name -> medrel.v1.Event
+	0,  // 5: medrel.v1.Source.status:type_name -> medrel.v1.NoteStatus
+	13, // 6: medrel.v1.Event.attributes:type_name -> medrel.v1.Event.AttributesEntry
+	1,  // 7: medrel.v1.Mention.assertion:type_name -> medrel.v1.Assertion
+	14, // 8: medrel.v1.Mention.attributes:type_name -> medrel.v1.Mention.AttributesEntry
+	5,  // 9: medrel.v1.Mention.fragments:type_name -> medrel.v1.Span
+	9,  // 10: medrel.v1.Relation.evidence:type_name -> medrel.v1.Evidence
+	15, // 11: medrel.v1.Link.attributes:type_name -> medrel.v1.Link.AttributesEntry
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_medrel_v1_document_proto_init() }
@@ -901,14 +1237,14 @@ func file_medrel_v1_document_proto_init() {
 	if File_medrel_v1_document_proto != nil {
 		return
 	}
-	file_medrel_v1_document_proto_msgTypes[2].OneofWrappers = []any{}
+	file_medrel_v1_document_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_medrel_v1_document_proto_rawDesc), len(file_medrel_v1_document_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   10,
+			NumEnums:      2,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,164 @@
+package formats
+
+import (
+	"encoding/xml"
+	"errors"
+	"io"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/medrel/medrel/internal/fault"
+)
+
+var rootTag = regexp.MustCompile(`(?s)^\s*(?:(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>)\s*)*<(?:[\w.-]+:)?([\w.-]+)[\s/>]`)
+
+// hasRoot tells an XML format by the name of its outermost element.
+func hasRoot(names ...string) func(head []byte) bool {
+	return func(head []byte) bool {
+		found := rootTag.FindSubmatch(head)
+		return found != nil && slices.Contains(names, string(found[1]))
+	}
+}
+
+// element is a piece of XML, with names stripped of their prefixes. Text is a
+// child with no name. A nil element is an empty one.
+type element struct {
+	name       string
+	attributes []xml.Attr
+	children   []*element
+	data       string
+	line       int // of an element that records yields
+}
+
+func (e *element) attribute(name string) string {
+	for _, a := range e.attributes {
+		if a.Name.Local == name {
+			return a.Value
+		}
+	}
+	return ""
+}
+
+// all yields the children of one name.
+func (e *element) all(name string) iter.Seq[*element] {
+	return func(yield func(*element) bool) {
+		if e == nil {
+			return
+		}
+		for _, child := range e.children {
+			if child.name == name && !yield(child) {
+				return
+			}
+		}
+	}
+}
+
+// first follows a path of names down, or returns nil.
+func (e *element) first(path ...string) *element {
+	if len(path) == 0 {
+		return e
+	}
+	for child := range e.all(path[0]) {
+		return child.first(path[1:]...)
+	}
+	return nil
+}
+
+// text returns all the text inside e, without its markup.
+func (e *element) text() string {
+	switch {
+	case e == nil:
+		return ""
+	case len(e.children) == 0:
+		return e.data
+	case len(e.children) == 1:
+		return e.children[0].text()
+	}
+	var text strings.Builder
+	for _, child := range e.children {
+		text.WriteString(child.text())
+	}
+	return text.String()
+}
+
+// deepestXML bounds the recursion over elements.
+const deepestXML = 200
+
+// xmlRecords yields each element that has one of names, holding one at a time.
+// XML cannot be read past an error, so that is the last thing yielded.
+func xmlRecords(src *source, names ...string) iter.Seq2[*element, error] {
+	return func(yield func(*element, error) bool) {
+		budget := &io.LimitedReader{R: src, N: recordBytes}
+		decoder := xml.NewDecoder(budget)
+		decoder.Entity = xml.HTMLEntity
+		decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil } // source has decoded it
+		var (
+			open    []string   // the names of all open elements
+			kept    []*element // those of them that are inside a record
+			started bool
+		)
+		fail := func(reason fault.Reason, cause string) {
+			line, _ := decoder.InputPos()
+			yield(nil, src.refuse(reason, line, "", cause))
+		}
+		for {
+			token, err := decoder.RawToken()
+			syntax, isSyntax := errors.AsType[*xml.SyntaxError](err)
+			switch {
+			case err == nil:
+			case budget.N == 0:
+				fail(fault.LimitExceeded, recordTooLong)
+			case errors.Is(err, io.EOF) && started && len(open) == 0:
+			case errors.Is(err, io.EOF) && !started:
+				fail(fault.InvalidRequest, "is not XML")
+			case errors.Is(err, io.EOF) || isSyntax && strings.Contains(syntax.Msg, "EOF"):
+				fail(fault.InvalidRequest, cutShort)
+			case isSyntax && strings.Contains(syntax.Msg, "UTF-8"):
+				fail(fault.InvalidRequest, misfitBytes)
+			case isSyntax: // its message may quote the text
+				fail(fault.InvalidRequest, `is not well-formed XML; look for a stray "&" or "<", or a control character`)
+			default:
+				yield(nil, fileError(src.name, err))
+			}
+			if err != nil {
+				return
+			}
+			switch token := token.(type) {
+			case xml.StartElement:
+				if open, started = append(open, token.Name.Local), true; len(open) > deepestXML {
+					fail(fault.LimitExceeded, "the XML is nested too deeply")
+					return
+				}
+				if len(kept) == 0 && !slices.Contains(names, token.Name.Local) {
+					continue
+				}
+				e := &element{name: token.Name.Local, attributes: token.Attr}
+				if e.line, _ = decoder.InputPos(); len(kept) > 0 {
+					parent := kept[len(kept)-1]
+					parent.children = append(parent.children, e)
+				}
+				kept = append(kept, e)
+			case xml.CharData:
+				if len(kept) > 0 {
+					parent := kept[len(kept)-1]
+					parent.children = append(parent.children, &element{data: string(token)})
+				}
+			case xml.EndElement:
+				if len(open) == 0 || open[len(open)-1] != token.Name.Local {
+					fail(fault.InvalidRequest, "is not well-formed XML: an end tag does not match its start tag")
+					return
+				}
+				if open = open[:len(open)-1]; len(kept) == 1 && !yield(kept[0], nil) {
+					return
+				}
+				if kept = kept[:max(0, len(kept)-1)]; len(kept) == 0 {
+					budget.N = recordBytes
+				}
+			}
+		}
+	}
+}
+
+const cutShort = "ends before its last document does; the file was cut short"
