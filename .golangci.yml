@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [onnx]
+  build-tags: [onnx, servers]
   allow-parallel-runners: true
 
 issues:

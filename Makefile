@@ -13,10 +13,16 @@ $(BUF): PACKAGE := github.com/bufbuild/buf/cmd/buf
 $(GOLANGCI_LINT): PACKAGE := github.com/golangci/golangci-lint/v2/cmd/golangci-lint
 $(GRPCURL): PACKAGE := github.com/fullstorydev/grpcurl/cmd/grpcurl
 
+# The servers that tests start, from conda-forge. They are installed again when the list changes.
+SERVER_PACKAGES := postgresql seaweedfs
+SERVERS := .cache/stamps/servers-$(firstword $(shell echo '$(SERVER_PACKAGES)' | cksum))
+# The Go packages whose tests are different under the tag "servers".
+SERVER_TESTS = $(sort $(dir $(shell grep -rlE --include='*_test.go' --exclude-dir=.cache '^//go:build .*servers|/internal/servertest"' .)))
+
 VENV := .cache/venv
 PYTHON_FILES = $(shell find $(wildcard tools bench examples) -name '*.py')
 
-.PHONY: build run test bench check-encoder generate lint lint-go lint-proto lint-python proto-imports
+.PHONY: build run test test-servers bench check-encoder generate lint lint-go lint-proto lint-python proto-imports
 
 build:
 	go build -o bin/medrel ./cmd/medrel
@@ -28,6 +34,10 @@ run: build
 test: build $(GRPCURL)
 	bin/medrel setup --runtime-only
 	go test -race ./...
+
+test-servers: build $(GRPCURL) $(SERVERS)
+	bin/medrel setup --runtime-only
+	PATH="$$PATH:$(CURDIR)/.cache/servers/bin" go test -tags=onnx,servers -timeout=20m $(SERVER_TESTS)
 
 # BENCH holds the benchmark's arguments.
 bench: build
@@ -51,6 +61,7 @@ lint: lint-go lint-proto lint-python
 lint-go: $(GOLANGCI_LINT)
 	.cache/bin/golangci-lint run ./...
 	go vet ./...
+	go vet -tags=onnx,servers ./...
 	go mod tidy -diff
 
 lint-proto: $(BUF) proto-imports
@@ -68,6 +79,12 @@ $(BUF) $(GOLANGCI_LINT) $(GRPCURL): TOOL = $(notdir $(PACKAGE))
 $(BUF) $(GOLANGCI_LINT) $(GRPCURL):
 	GOFLAGS= GOEXPERIMENT= GOBIN="$(CURDIR)/.cache/bin" go install $(PACKAGE)@$(patsubst $(TOOL)-%-$(GOTOOLCHAIN),%,$(@F))
 	@mkdir -p $(@D) && rm -f $(@D)/$(TOOL)-* && touch $@
+
+$(SERVERS):
+	@command -v micromamba >/dev/null || { echo 'the test servers come from conda-forge: install micromamba first' >&2; exit 1; }
+	rm -rf .cache/servers $(@D)/servers-*
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.cache/servers" --channel conda-forge $(SERVER_PACKAGES)
+	@mkdir -p $(@D) && touch $@
 
 $(VENV)/installed: .ci/requirements.txt
 	python3 -m venv --clear $(VENV)

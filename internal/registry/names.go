@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/medrel/medrel/internal/bundle"
+	"github.com/medrel/medrel/internal/database"
 	"github.com/medrel/medrel/internal/fault"
 )
 
@@ -24,83 +27,98 @@ func CheckName(name string) error {
 	return nil
 }
 
-const selectCurrent = `SELECT digest FROM models JOIN model_versions USING (name, version) WHERE name = $1`
-
-// Name points name at a stored bundle. Unless it did already, that is the name's
-// next version; the earlier ones stay in its history.
-func (r *Registry) Name(ctx context.Context, name, digest string) error {
-	if err := CheckName(name); err != nil {
-		return err
-	}
-	if _, err := r.Open(ctx, digest); err != nil {
-		return err
-	}
-	if err := r.addVersion(ctx, name, digest); err != nil {
-		return fmt.Errorf("naming model %q: %w", name, err)
-	}
-	return nil
+// Revision is one of the bundles that a name has. Only Current ever changes.
+type Revision struct {
+	Name string
+	// Number counts a name's revisions from 1.
+	Number int
+	Digest string
+	// Author is the caller who added it.
+	Author  string
+	Created time.Time
+	// Current says whether the name stands for it.
+	Current bool
 }
 
-// Publish stores a bundle and then points name at it.
-func (r *Registry) Publish(ctx context.Context, name string, b *bundle.Bundle) error {
-	if err := r.Put(ctx, b); err != nil {
-		return err
-	}
-	return r.Name(ctx, name, b.Digest)
+// String is the reference to a revision, such as cdr@3.
+func (v Revision) String() string { return fmt.Sprintf("%s@%d", v.Name, v.Number) }
+
+const selectRevisions = `
+	SELECT v.name, v.version, v.digest, v.author, v.created_at, m.name IS NOT NULL
+	FROM model_versions v LEFT JOIN models m ON m.name = v.name AND m.version = v.version `
+
+func scanRevision(row database.Row) (v Revision, err error) {
+	err = row.Scan(&v.Name, &v.Number, &v.Digest, &v.Author, &v.Created, &v.Current)
+	return v, err
 }
 
-func (r *Registry) addVersion(ctx context.Context, name, digest string) error {
-	tx, err := r.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
+// lookUp returns a name's revision of that number, or its current one for 0.
+func lookUp(ctx context.Context, from database.Querier, name string, number int) (Revision, error) {
+	if number == 0 {
+		return scanRevision(from.QueryRowContext(ctx, selectRevisions+`WHERE m.name = $1`, name))
 	}
-	defer tx.Rollback()
-
-	var current string
-	if err := tx.QueryRowContext(ctx, selectCurrent, name).Scan(&current); err != nil && !errors.Is(err, sql.ErrNoRows) {
-		return err
-	}
-	if current == digest {
-		return nil
-	}
-	var version int
-	if err := tx.QueryRowContext(ctx, `
-		INSERT INTO model_versions (name, version, digest)
-		SELECT $1, COALESCE(MAX(version), 0) + 1, $2 FROM model_versions WHERE name = $1
-		RETURNING version`, name, digest).Scan(&version); err != nil {
-		return err
-	}
-	if _, err := tx.ExecContext(ctx, `
-		INSERT INTO models (name, version) VALUES ($1, $2)
-		ON CONFLICT (name) DO UPDATE SET version = excluded.version`, name, version); err != nil {
-		return err
-	}
-	return tx.Commit()
+	return scanRevision(from.QueryRowContext(ctx, selectRevisions+`WHERE v.name = $1 AND v.version = $2`, name, number))
 }
 
-// Resolve returns the digest that a name points at now, or the digest itself if
-// that bundle is stored. Nothing is cached, so it sees other processes' changes.
-func (r *Registry) Resolve(ctx context.Context, nameOrDigest string) (string, error) {
-	if bundle.IsDigest(nameOrDigest) {
-		if err := r.checkStored(ctx, nameOrDigest); err != nil {
-			return "", err
-		}
-		return nameOrDigest, nil
+func parseReference(reference string) (name string, number int, ok bool) {
+	name, suffix, numbered := strings.Cut(reference, "@")
+	if !numbered {
+		return name, 0, validName.MatchString(name)
 	}
-	var digest string
-	err := r.db.QueryRowContext(ctx, selectCurrent, nameOrDigest).Scan(&digest)
+	parsed, err := strconv.ParseInt(suffix, 10, 32)
+	return name, int(parsed), err == nil && parsed > 0 && validName.MatchString(name)
+}
+
+// Find returns what a reference stands for now: a name, a name@number, or the
+// digest of a stored bundle, for which only Digest is set. Nothing is cached, so
+// it sees other processes' changes.
+func (r *Registry) Find(ctx context.Context, reference string) (Revision, error) {
+	if bundle.IsDigest(reference) {
+		return Revision{Digest: reference}, r.checkStored(ctx, reference)
+	}
+	name, number, ok := parseReference(reference)
+	if !ok {
+		return Revision{}, r.unknown(ctx, reference)
+	}
+	found, err := lookUp(ctx, r.DB.Reader, name, number)
 	if errors.Is(err, sql.ErrNoRows) {
-		return "", r.unknown(ctx, nameOrDigest)
+		return Revision{}, r.unknown(ctx, reference)
 	}
 	if err != nil {
-		return "", fmt.Errorf("looking up a model: %w", err)
+		return Revision{}, fmt.Errorf("looking up a model: %w", err)
 	}
-	return digest, nil
+	return found, nil
 }
 
-func (r *Registry) unknown(ctx context.Context, model string) error {
+// Resolve returns the digest that Find finds.
+func (r *Registry) Resolve(ctx context.Context, reference string) (string, error) {
+	found, err := r.Find(ctx, reference)
+	return found.Digest, err
+}
+
+// List returns up to limit revisions of one name, or of all for "", in order. They
+// follow the revision whose String is after, if that is set.
+func (r *Registry) List(ctx context.Context, name, after string, limit int) ([]Revision, error) {
+	afterName, afterNumber, ok := parseReference(after)
+	if after != "" && !ok {
+		return nil, fault.InvalidRequest.Errorf("page_token is not one that this list gave")
+	}
+	if name != "" && !validName.MatchString(name) {
+		return nil, CheckName(name)
+	}
+	return database.All(ctx, r.DB.Reader, scanRevision, selectRevisions+`
+		WHERE ($1 = '' OR v.name = $1) AND (v.name, v.version) > ($2, $3) ORDER BY v.name, v.version LIMIT $4`,
+		name, afterName, afterNumber, limit)
+}
+
+func (r *Registry) unknown(ctx context.Context, reference string) error {
 	const listed = 20
-	names, err := r.names(ctx, listed+1)
+	if name, _, ok := parseReference(reference); ok {
+		if some, err := r.List(ctx, name, "", 1); err == nil && len(some) > 0 {
+			return fault.UnknownModel.Errorf("%q stands for no revision of the model: see `medrel model list %s`, and `medrel model promote`", reference, name)
+		}
+	}
+	names, err := database.All(ctx, r.DB.Reader, database.Column[string], `SELECT name FROM models ORDER BY name LIMIT $1`, listed+1)
 	if err != nil {
 		return fmt.Errorf("listing the models: %w", err)
 	}
@@ -112,22 +130,5 @@ func (r *Registry) unknown(ctx context.Context, model string) error {
 		known = "known: " + strings.Join(names, ", ")
 	}
 	return fault.UnknownModel.Errorf("unknown model %.64q (%s): run `medrel setup` for the shipped models, or `medrel train` for your own",
-		model, known)
-}
-
-func (r *Registry) names(ctx context.Context, limit int) ([]string, error) {
-	rows, err := r.db.QueryContext(ctx, `SELECT name FROM models ORDER BY name LIMIT $1`, limit)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var names []string
-	for rows.Next() {
-		var name string
-		if err := rows.Scan(&name); err != nil {
-			return nil, err
-		}
-		names = append(names, name)
-	}
-	return names, rows.Err()
+		reference, known)
 }

@@ -3,6 +3,7 @@ package registry
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,6 +17,7 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/bundle"
 	"github.com/medrel/medrel/internal/fault"
+	"github.com/medrel/medrel/internal/servertest"
 )
 
 var _ bundle.Source = (*Registry)(nil)
@@ -29,9 +31,13 @@ func model(t *testing.T, vocab string) *bundle.Bundle {
 	return b
 }
 
-func openAt(t *testing.T, home string) *Registry {
+func TestMain(m *testing.M) { servertest.Main(m) }
+
+func openAt(t *testing.T, home string) *Registry { return openIn(t, servertest.Storage{Home: home}) }
+
+func openIn(t *testing.T, s servertest.Storage) *Registry {
 	t.Helper()
-	r, err := Open(t.Context(), home)
+	r, err := Location(s).Open(t.Context())
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, r.Close()) })
 	return r
@@ -40,8 +46,7 @@ func openAt(t *testing.T, home string) *Registry {
 func publish(t *testing.T, r *Registry, name, vocab string) string {
 	t.Helper()
 	b := model(t, vocab)
-	require.NoError(t, r.Put(t.Context(), b))
-	require.NoError(t, r.Name(t.Context(), name, b.Digest))
+	require.NoError(t, r.Publish(t.Context(), name, b))
 	return b.Digest
 }
 
@@ -72,21 +77,66 @@ func requireVocab(t *testing.T, r *Registry, nameOrDigest, want string) {
 	require.Equal(t, want, vocab)
 }
 
-func TestNameMovesAndKeepsHistory(t *testing.T) {
+func TestPromoteAndRollBack(t *testing.T) {
+	servertest.EachStorage(t, func(t *testing.T, s servertest.Storage) {
+		ctx, writer, reader := t.Context(), openIn(t, s), openIn(t, s)
+		first := publish(t, writer, "cdr", "one")
+		publish(t, writer, "cdr", "two")
+		publish(t, writer, "cdr", "two")
+		publish(t, writer, "cdr", "one")
+		waiting := model(t, "three")
+		require.NoError(t, writer.Put(ctx, waiting))
+		added, err := writer.Add(ctx, "cdr", waiting.Digest, false)
+		require.NoError(t, err)
+		require.Equal(t, Revision{Name: "cdr", Number: 3, Digest: waiting.Digest, Created: added.Created}, added)
+		require.WithinDuration(t, time.Now(), added.Created, time.Minute)
+		for reference, vocab := range map[string]string{"cdr": "one", "cdr@2": "two", "cdr@3": "three", first: "one"} {
+			requireVocab(t, reader, reference, vocab)
+		}
+
+		_, err = writer.RollBack(ctx, "cdr", func(Revision) error { return fault.BadBundle })
+		require.ErrorIs(t, err, fault.BadBundle)
+		_, err = writer.RollBack(ctx, "cdr", func(Revision) error {
+			_, err := reader.RollBack(ctx, "cdr", func(Revision) error { return nil })
+			return err
+		})
+		require.ErrorIs(t, err, fault.Conflict, "two who roll back at once go back one step")
+		requireVocab(t, reader, "cdr", "two")
+		back, err := writer.RollBack(ctx, "cdr", func(Revision) error { return nil })
+		require.NoError(t, err)
+		require.Equal(t, "cdr@1", back.String())
+		_, err = writer.RollBack(ctx, "cdr", func(Revision) error { return nil })
+		require.ErrorContains(t, err, "no earlier promotion")
+
+		publish(t, writer, "tcm", "one")
+		page, err := reader.List(ctx, "", "cdr@2", 5)
+		require.NoError(t, err)
+		require.Equal(t, "[cdr@3 tcm@1]", fmt.Sprint(page))
+
+		unnamed := model(t, "four")
+		require.NoError(t, writer.Put(ctx, unnamed))
+		require.NoError(t, errors.Join(writer.Discard(ctx, unnamed.Digest), writer.Discard(ctx, waiting.Digest)))
+		requireVocab(t, reader, "cdr@3", "three")
+		for _, reference := range []string{unnamed.Digest, "cdr@4", "cdr@0", "cdr@99999999999", "nul\x00"} {
+			_, err = reader.Resolve(ctx, reference)
+			require.ErrorIs(t, err, fault.UnknownModel)
+		}
+	})
+}
+
+func TestAMistypedURLIsNeitherAFileNorQuoted(t *testing.T) {
+	for _, address := range []string{"postgre://u:hunter2@db/medrel", "host=db password=hunter2"} {
+		for _, l := range []Location{{Home: t.TempDir(), Database: address}, {Home: t.TempDir(), Blobs: address}} {
+			_, err := l.Open(t.Context())
+			require.ErrorContains(t, err, "URL or the path")
+			require.NotContains(t, err.Error(), "hunter2")
+		}
+	}
+}
+
+func TestTheHomeIsPrivate(t *testing.T) {
 	home := filepath.Join(t.TempDir(), "a b?c#d%20é")
-	writer, reader := openAt(t, home), openAt(t, home)
-	first := publish(t, writer, "cdr", "one")
-	requireVocab(t, reader, "cdr", "one")
-	second := publish(t, writer, "cdr", "two")
-	publish(t, writer, "cdr", "two")
-	requireVocab(t, reader, "cdr", "two")
-	requireVocab(t, reader, first, "one")
-
-	var history string
-	require.NoError(t, reader.db.QueryRowContext(t.Context(),
-		`SELECT group_concat(version || digest, ' ' ORDER BY version) FROM model_versions`).Scan(&history))
-	require.Equal(t, "1"+first+" 2"+second, history)
-
+	publish(t, openAt(t, home), "cdr", "one")
 	require.FileExists(t, filepath.Join(home, "state", "medrel.db"))
 	for _, dir := range []string{home, filepath.Join(home, "state")} {
 		info, err := os.Stat(dir)
@@ -103,7 +153,7 @@ func TestUnknownModel(t *testing.T) {
 	publish(t, r, "tcm", "one")
 	publish(t, r, "cdr", "one")
 	absent := model(t, "never stored").Digest
-	for _, name := range []string{"", "CDR", "../cdr", "two\nlines", absent} {
+	for _, name := range []string{"", "CDR", "../cdr", "two\nlines"} {
 		_, err := r.Resolve(t.Context(), name)
 		require.ErrorIs(t, err, fault.UnknownModel)
 		require.ErrorContains(t, err, "(known: cdr, tcm)")
@@ -111,7 +161,8 @@ func TestUnknownModel(t *testing.T) {
 		_, err = r.Open(t.Context(), name)
 		require.ErrorIs(t, err, fault.UnknownModel)
 	}
-	require.ErrorIs(t, r.Name(t.Context(), "cdr", absent), fault.UnknownModel)
+	_, err = r.Add(t.Context(), "cdr", absent, true)
+	require.ErrorIs(t, err, fault.UnknownModel)
 	requireVocab(t, r, "cdr", "one")
 }
 
@@ -152,14 +203,6 @@ func TestFailedPutStoresNoBundle(t *testing.T) {
 	require.ErrorIs(t, r.Put(t.Context(), broken), fault.BadBundle)
 	_, err = r.Resolve(t.Context(), b.Digest)
 	require.ErrorIs(t, err, fault.UnknownModel)
-}
-
-func TestNewerDatabaseIsRefused(t *testing.T) {
-	home := t.TempDir()
-	_, err := openAt(t, home).db.ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, 1)`)
-	require.NoError(t, err)
-	_, err = Open(t.Context(), home)
-	require.ErrorContains(t, err, "upgrade medrel")
 }
 
 // Processes race to create one registry, and publish into it until they are killed.
@@ -204,6 +247,6 @@ func TestPublishedModelsSurviveKill(t *testing.T) {
 		require.NoError(t, err)
 	}
 	var versions int
-	require.NoError(t, r.db.QueryRowContext(t.Context(), `SELECT COUNT(*) FROM model_versions`).Scan(&versions))
+	require.NoError(t, r.DB.QueryRowContext(t.Context(), `SELECT COUNT(*) FROM model_versions`).Scan(&versions))
 	require.GreaterOrEqual(t, versions, len(accepted))
 }

@@ -1,0 +1,131 @@
+// Package servertest starts real servers for tests, on loopback. It finds their
+// programs on PATH, where `make test-servers` puts them.
+package servertest
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	stopping sync.Mutex
+	stops    []func()
+)
+
+// Main runs a package's tests, and then stops the servers that they shared. A
+// package that uses PostgreSQL or S3 calls it from TestMain.
+func Main(m *testing.M) {
+	m.Run()
+	stopping.Lock()
+	defer stopping.Unlock()
+	for _, stop := range slices.Backward(stops) {
+		stop()
+	}
+}
+
+func atEnd(stop func()) {
+	stopping.Lock()
+	defer stopping.Unlock()
+	stops = append(stops, stop)
+}
+
+// Storage is where a test's medrel keeps its state, which is empty at first.
+type Storage struct {
+	Home string
+	// Database and Blobs are the values of --database and --blobs, or "" for the defaults in Home.
+	Database, Blobs string
+}
+
+// Env returns the variables that give a medrel process this storage.
+func (s Storage) Env() []string {
+	return []string{
+		"MEDREL_HOME=" + s.Home, "MEDREL_DATABASE=" + s.Database, "MEDREL_BLOBS=" + s.Blobs,
+		"AWS_ACCESS_KEY_ID=" + AccessKey, "AWS_SECRET_ACCESS_KEY=" + SecretKey,
+	}
+}
+
+// EachStorage runs a test on SQLite and a folder and, under the build tag
+// "servers", on PostgreSQL and S3.
+func EachStorage(t *testing.T, test func(*testing.T, Storage)) {
+	t.Run("sqlite", func(t *testing.T) { test(t, Storage{Home: t.TempDir()}) })
+	if withServers {
+		t.Run("postgres", func(t *testing.T) { test(t, Storage{Home: t.TempDir(), Database: Postgres(t), Blobs: S3(t)}) })
+	}
+}
+
+// FreePorts returns different loopback ports that were free a moment ago.
+func FreePorts(n int) ([]int, error) {
+	ports := make([]int, n)
+	for i := range ports {
+		listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
+		if err != nil {
+			return nil, err
+		}
+		defer listener.Close()
+		ports[i] = listener.Addr().(*net.TCPAddr).Port
+	}
+	return ports, nil
+}
+
+// folder returns a temporary folder that lasts until Main ends.
+func folder() (string, error) {
+	dir, err := os.MkdirTemp("", "servertest")
+	if err == nil {
+		atEnd(func() { _ = os.RemoveAll(dir) })
+	}
+	return dir, err
+}
+
+// start runs a server until Main sends it the signal, and waits until it is ready.
+func start(cmd *exec.Cmd, signal os.Signal, ready func(context.Context) error) error {
+	log, err := os.CreateTemp(cmd.Dir, "log")
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	cmd.Stdout, cmd.Stderr = log, log
+	if err := cmd.Start(); err != nil {
+		return fmt.Errorf("%w; `make test-servers` installs it", err)
+	}
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_ = cmd.Wait()
+	}()
+	atEnd(func() {
+		_ = cmd.Process.Signal(signal)
+		<-ended
+	})
+
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	defer cancel()
+	for {
+		if err = ready(ctx); err == nil {
+			return nil
+		}
+		select {
+		case <-time.After(100 * time.Millisecond):
+			continue
+		case <-ended:
+		case <-ctx.Done():
+		}
+		said, _ := os.ReadFile(log.Name())
+		return fmt.Errorf("%s is not ready: %w\n%s", cmd.Path, err, said)
+	}
+}
+
+// Run runs one of the servers' tools, such as pg_dump, to its end.
+func Run(t testing.TB, program string, args ...string) {
+	t.Helper()
+	said, err := exec.CommandContext(t.Context(), program, args...).CombinedOutput()
+	require.NoError(t, err, "%s", said)
+}

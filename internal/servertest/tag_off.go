@@ -1,0 +1,5 @@
+//go:build !servers
+
+package servertest
+
+const withServers = false
