@@ -2,6 +2,7 @@ package temporal
 
 import (
 	"strings"
+	"unicode"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 )
@@ -46,4 +47,10 @@ func Kinds(doc *medrelv1.Document) []Kind {
 		}
 	}
 	return kinds
+}
+
+// Wordless reports whether a mention has a text with no letter, digit or
+// underscore. The i2b2 measures match such a span to no other.
+func Wordless(m *medrelv1.Mention) bool {
+	return m.GetText() != "" && !strings.ContainsFunc(m.GetText(), func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsNumber(r) })
 }

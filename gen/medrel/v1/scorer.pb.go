@@ -79,6 +79,183 @@ func (CdrMeasure) EnumDescriptor() ([]byte, []int) {
 	return file_medrel_v1_scorer_proto_rawDescGZIP(), []int{0}
 }
 
+// Which links count, and what they are looked up in.
+type TlinkMetric int32
+
+const (
+	// The same as TLINK_METRIC_TEMPEVAL.
+	TlinkMetric_TLINK_METRIC_UNSPECIFIED TlinkMetric = 0
+	// The links that earlier ones do not imply, against the other side's closure.
+	TlinkMetric_TLINK_METRIC_TEMPEVAL TlinkMetric = 1
+	// Links as written against links as written. Alone of the four, it does not merge
+	// labels to BEFORE, AFTER and OVERLAP unless asked to.
+	TlinkMetric_TLINK_METRIC_OO TlinkMetric = 2
+	// Links as written against the other side's closure.
+	TlinkMetric_TLINK_METRIC_OC TlinkMetric = 3
+	// Closure against closure.
+	TlinkMetric_TLINK_METRIC_CC TlinkMetric = 4
+)
+
+// Enum value maps for TlinkMetric.
+var (
+	TlinkMetric_name = map[int32]string{
+		0: "TLINK_METRIC_UNSPECIFIED",
+		1: "TLINK_METRIC_TEMPEVAL",
+		2: "TLINK_METRIC_OO",
+		3: "TLINK_METRIC_OC",
+		4: "TLINK_METRIC_CC",
+	}
+	TlinkMetric_value = map[string]int32{
+		"TLINK_METRIC_UNSPECIFIED": 0,
+		"TLINK_METRIC_TEMPEVAL":    1,
+		"TLINK_METRIC_OO":          2,
+		"TLINK_METRIC_OC":          3,
+		"TLINK_METRIC_CC":          4,
+	}
+)
+
+func (x TlinkMetric) Enum() *TlinkMetric {
+	p := new(TlinkMetric)
+	*p = x
+	return p
+}
+
+func (x TlinkMetric) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (TlinkMetric) Descriptor() protoreflect.EnumDescriptor {
+	return file_medrel_v1_scorer_proto_enumTypes[1].Descriptor()
+}
+
+func (TlinkMetric) Type() protoreflect.EnumType {
+	return &file_medrel_v1_scorer_proto_enumTypes[1]
+}
+
+func (x TlinkMetric) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use TlinkMetric.Descriptor instead.
+func (TlinkMetric) EnumDescriptor() ([]byte, []int) {
+	return file_medrel_v1_scorer_proto_rawDescGZIP(), []int{1}
+}
+
+// How a predicted mention is known to be a gold one.
+type MentionMatch int32
+
+const (
+	// The same as MENTION_MATCH_SPAN.
+	MentionMatch_MENTION_MATCH_UNSPECIFIED MentionMatch = 0
+	// They have the same id.
+	MentionMatch_MENTION_MATCH_ID MentionMatch = 1
+	// Both are events or both are times, and their spans overlap.
+	MentionMatch_MENTION_MATCH_SPAN MentionMatch = 2
+)
+
+// Enum value maps for MentionMatch.
+var (
+	MentionMatch_name = map[int32]string{
+		0: "MENTION_MATCH_UNSPECIFIED",
+		1: "MENTION_MATCH_ID",
+		2: "MENTION_MATCH_SPAN",
+	}
+	MentionMatch_value = map[string]int32{
+		"MENTION_MATCH_UNSPECIFIED": 0,
+		"MENTION_MATCH_ID":          1,
+		"MENTION_MATCH_SPAN":        2,
+	}
+)
+
+func (x MentionMatch) Enum() *MentionMatch {
+	p := new(MentionMatch)
+	*p = x
+	return p
+}
+
+func (x MentionMatch) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (MentionMatch) Descriptor() protoreflect.EnumDescriptor {
+	return file_medrel_v1_scorer_proto_enumTypes[2].Descriptor()
+}
+
+func (MentionMatch) Type() protoreflect.EnumType {
+	return &file_medrel_v1_scorer_proto_enumTypes[2]
+}
+
+func (x MentionMatch) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use MentionMatch.Descriptor instead.
+func (MentionMatch) EnumDescriptor() ([]byte, []int) {
+	return file_medrel_v1_scorer_proto_rawDescGZIP(), []int{2}
+}
+
+// What carries the labels.
+type Labelled int32
+
+const (
+	// The same as LABELLED_RELATIONS.
+	Labelled_LABELLED_UNSPECIFIED Labelled = 0
+	// A pair of concept ids.
+	Labelled_LABELLED_RELATIONS Labelled = 1
+	// A pair of mentions, known by their exact spans, or by id where an id names none.
+	Labelled_LABELLED_LINKS Labelled = 2
+	// The same for temporal links alone, with labels merged to three. A link
+	// predicted the other way round is read as its inverse.
+	Labelled_LABELLED_TLINKS Labelled = 3
+	// An exact span, whose label is its type.
+	Labelled_LABELLED_MENTIONS Labelled = 4
+)
+
+// Enum value maps for Labelled.
+var (
+	Labelled_name = map[int32]string{
+		0: "LABELLED_UNSPECIFIED",
+		1: "LABELLED_RELATIONS",
+		2: "LABELLED_LINKS",
+		3: "LABELLED_TLINKS",
+		4: "LABELLED_MENTIONS",
+	}
+	Labelled_value = map[string]int32{
+		"LABELLED_UNSPECIFIED": 0,
+		"LABELLED_RELATIONS":   1,
+		"LABELLED_LINKS":       2,
+		"LABELLED_TLINKS":      3,
+		"LABELLED_MENTIONS":    4,
+	}
+)
+
+func (x Labelled) Enum() *Labelled {
+	p := new(Labelled)
+	*p = x
+	return p
+}
+
+func (x Labelled) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Labelled) Descriptor() protoreflect.EnumDescriptor {
+	return file_medrel_v1_scorer_proto_enumTypes[3].Descriptor()
+}
+
+func (Labelled) Type() protoreflect.EnumType {
+	return &file_medrel_v1_scorer_proto_enumTypes[3]
+}
+
+func (x Labelled) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Labelled.Descriptor instead.
+func (Labelled) EnumDescriptor() ([]byte, []int) {
+	return file_medrel_v1_scorer_proto_rawDescGZIP(), []int{3}
+}
+
 type ScoreCdrRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Gold      []*Document            `protobuf:"bytes,1,rep,name=gold,proto3" json:"gold,omitempty"`
@@ -278,6 +455,953 @@ func (x *Score) GetF1() float64 {
 	return 0
 }
 
+type TlinkOptions struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Metric TlinkMetric            `protobuf:"varint,1,opt,name=metric,proto3,enum=medrel.v1.TlinkMetric" json:"metric,omitempty"`
+	Match  MentionMatch           `protobuf:"varint,2,opt,name=match,proto3,enum=medrel.v1.MentionMatch" json:"match,omitempty"`
+	// The merged labels whose links count; by default, all three. The closure is
+	// always that of all links.
+	Labels []string `protobuf:"bytes,3,rep,name=labels,proto3" json:"labels,omitempty"`
+	// Merges labels for TLINK_METRIC_OO too. The other metrics always do.
+	Merge         bool `protobuf:"varint,4,opt,name=merge,proto3" json:"merge,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TlinkOptions) Reset() {
+	*x = TlinkOptions{}
+	mi := &file_medrel_v1_scorer_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TlinkOptions) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TlinkOptions) ProtoMessage() {}
+
+func (x *TlinkOptions) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_scorer_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TlinkOptions.ProtoReflect.Descriptor instead.
+func (*TlinkOptions) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_scorer_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *TlinkOptions) GetMetric() TlinkMetric {
+	if x != nil {
+		return x.Metric
+	}
+	return TlinkMetric_TLINK_METRIC_UNSPECIFIED
+}
+
+func (x *TlinkOptions) GetMatch() MentionMatch {
+	if x != nil {
+		return x.Match
+	}
+	return MentionMatch_MENTION_MATCH_UNSPECIFIED
+}
+
+func (x *TlinkOptions) GetLabels() []string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *TlinkOptions) GetMerge() bool {
+	if x != nil {
+		return x.Merge
+	}
+	return false
+}
+
+type ScoreTlinkRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Neither set needs its text.
+	Gold          []*Document   `protobuf:"bytes,1,rep,name=gold,proto3" json:"gold,omitempty"`
+	Predicted     []*Document   `protobuf:"bytes,2,rep,name=predicted,proto3" json:"predicted,omitempty"`
+	Options       *TlinkOptions `protobuf:"bytes,3,opt,name=options,proto3" json:"options,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ScoreTlinkRequest) Reset() {
+	*x = ScoreTlinkRequest{}
+	mi := &file_medrel_v1_scorer_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ScoreTlinkRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ScoreTlinkRequest) ProtoMessage() {}
+
+func (x *ScoreTlinkRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_scorer_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ScoreTlinkRequest.ProtoReflect.Descriptor instead.
+func (*ScoreTlinkRequest) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_scorer_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ScoreTlinkRequest) GetGold() []*Document {
+	if x != nil {
+		return x.Gold
+	}
+	return nil
+}
+
+func (x *ScoreTlinkRequest) GetPredicted() []*Document {
+	if x != nil {
+		return x.Predicted
+	}
+	return nil
+}
+
+func (x *ScoreTlinkRequest) GetOptions() *TlinkOptions {
+	if x != nil {
+		return x.Options
+	}
+	return nil
+}
+
+type ScoreTlinkResponse struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Overall *TlinkScore            `protobuf:"bytes,1,opt,name=overall,proto3" json:"overall,omitempty"`
+	// In the order of the gold set.
+	Documents     []*TlinkScore `protobuf:"bytes,2,rep,name=documents,proto3" json:"documents,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ScoreTlinkResponse) Reset() {
+	*x = ScoreTlinkResponse{}
+	mi := &file_medrel_v1_scorer_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ScoreTlinkResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ScoreTlinkResponse) ProtoMessage() {}
+
+func (x *ScoreTlinkResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_scorer_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ScoreTlinkResponse.ProtoReflect.Descriptor instead.
+func (*ScoreTlinkResponse) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_scorer_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ScoreTlinkResponse) GetOverall() *TlinkScore {
+	if x != nil {
+		return x.Overall
+	}
+	return nil
+}
+
+func (x *ScoreTlinkResponse) GetDocuments() []*TlinkScore {
+	if x != nil {
+		return x.Documents
+	}
+	return nil
+}
+
+type TlinkScore struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty for the sum over documents.
+	DocumentId string    `protobuf:"bytes,1,opt,name=document_id,json=documentId,proto3" json:"document_id,omitempty"`
+	Links      *HitScore `protobuf:"bytes,2,opt,name=links,proto3" json:"links,omitempty"`
+	// Mentions that overlap one of their kind on the other side.
+	Events *HitScore `protobuf:"bytes,3,opt,name=events,proto3" json:"events,omitempty"`
+	Times  *HitScore `protobuf:"bytes,4,opt,name=times,proto3" json:"times,omitempty"`
+	// Mentions that have one of their kind with the very same span.
+	ExactEvents   *HitScore `protobuf:"bytes,5,opt,name=exact_events,json=exactEvents,proto3" json:"exact_events,omitempty"`
+	ExactTimes    *HitScore `protobuf:"bytes,6,opt,name=exact_times,json=exactTimes,proto3" json:"exact_times,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TlinkScore) Reset() {
+	*x = TlinkScore{}
+	mi := &file_medrel_v1_scorer_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TlinkScore) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TlinkScore) ProtoMessage() {}
+
+func (x *TlinkScore) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_scorer_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TlinkScore.ProtoReflect.Descriptor instead.
+func (*TlinkScore) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_scorer_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *TlinkScore) GetDocumentId() string {
+	if x != nil {
+		return x.DocumentId
+	}
+	return ""
+}
+
+func (x *TlinkScore) GetLinks() *HitScore {
+	if x != nil {
+		return x.Links
+	}
+	return nil
+}
+
+func (x *TlinkScore) GetEvents() *HitScore {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
+func (x *TlinkScore) GetTimes() *HitScore {
+	if x != nil {
+		return x.Times
+	}
+	return nil
+}
+
+func (x *TlinkScore) GetExactEvents() *HitScore {
+	if x != nil {
+		return x.ExactEvents
+	}
+	return nil
+}
+
+func (x *TlinkScore) GetExactTimes() *HitScore {
+	if x != nil {
+		return x.ExactTimes
+	}
+	return nil
+}
+
+// A score in which each side is looked up in the other, so that precision and
+// recall each have their own number of hits. A ratio of 0/0 is 0.
+type HitScore struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Predicted     int64                  `protobuf:"varint,1,opt,name=predicted,proto3" json:"predicted,omitempty"`
+	Gold          int64                  `protobuf:"varint,2,opt,name=gold,proto3" json:"gold,omitempty"`
+	PrecisionHits int64                  `protobuf:"varint,3,opt,name=precision_hits,json=precisionHits,proto3" json:"precision_hits,omitempty"`
+	RecallHits    int64                  `protobuf:"varint,4,opt,name=recall_hits,json=recallHits,proto3" json:"recall_hits,omitempty"`
+	Precision     float64                `protobuf:"fixed64,5,opt,name=precision,proto3" json:"precision,omitempty"`
+	Recall        float64                `protobuf:"fixed64,6,opt,name=recall,proto3" json:"recall,omitempty"`
+	F1            float64                `protobuf:"fixed64,7,opt,name=f1,proto3" json:"f1,omitempty"`
+	// Both sides' hits over both sides' counts: i2b2's "Average P&R".
+	Average       float64 `protobuf:"fixed64,8,opt,name=average,proto3" json:"average,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HitScore) Reset() {
+	*x = HitScore{}
+	mi := &file_medrel_v1_scorer_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HitScore) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HitScore) ProtoMessage() {}
+
+func (x *HitScore) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_scorer_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HitScore.ProtoReflect.Descriptor instead.
+func (*HitScore) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_scorer_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *HitScore) GetPredicted() int64 {
+	if x != nil {
+		return x.Predicted
+	}
+	return 0
+}
+
+func (x *HitScore) GetGold() int64 {
+	if x != nil {
+		return x.Gold
+	}
+	return 0
+}
+
+func (x *HitScore) GetPrecisionHits() int64 {
+	if x != nil {
+		return x.PrecisionHits
+	}
+	return 0
+}
+
+func (x *HitScore) GetRecallHits() int64 {
+	if x != nil {
+		return x.RecallHits
+	}
+	return 0
+}
+
+func (x *HitScore) GetPrecision() float64 {
+	if x != nil {
+		return x.Precision
+	}
+	return 0
+}
+
+func (x *HitScore) GetRecall() float64 {
+	if x != nil {
+		return x.Recall
+	}
+	return 0
+}
+
+func (x *HitScore) GetF1() float64 {
+	if x != nil {
+		return x.F1
+	}
+	return 0
+}
+
+func (x *HitScore) GetAverage() float64 {
+	if x != nil {
+		return x.Average
+	}
+	return 0
+}
+
+type ScoreLabelsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Gold          []*Document            `protobuf:"bytes,1,rep,name=gold,proto3" json:"gold,omitempty"`
+	Predicted     []*Document            `protobuf:"bytes,2,rep,name=predicted,proto3" json:"predicted,omitempty"`
+	Labelled      Labelled               `protobuf:"varint,3,opt,name=labelled,proto3,enum=medrel.v1.Labelled" json:"labelled,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ScoreLabelsRequest) Reset() {
+	*x = ScoreLabelsRequest{}
+	mi := &file_medrel_v1_scorer_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ScoreLabelsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ScoreLabelsRequest) ProtoMessage() {}
+
+func (x *ScoreLabelsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_scorer_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ScoreLabelsRequest.ProtoReflect.Descriptor instead.
+func (*ScoreLabelsRequest) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_scorer_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ScoreLabelsRequest) GetGold() []*Document {
+	if x != nil {
+		return x.Gold
+	}
+	return nil
+}
+
+func (x *ScoreLabelsRequest) GetPredicted() []*Document {
+	if x != nil {
+		return x.Predicted
+	}
+	return nil
+}
+
+func (x *ScoreLabelsRequest) GetLabelled() Labelled {
+	if x != nil {
+		return x.Labelled
+	}
+	return Labelled_LABELLED_UNSPECIFIED
+}
+
+type ScoreLabelsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Every label of either side, in alphabetical order.
+	Labels []*LabelScore `protobuf:"bytes,1,rep,name=labels,proto3" json:"labels,omitempty"`
+	Micro  *Score        `protobuf:"bytes,2,opt,name=micro,proto3" json:"micro,omitempty"`
+	// The mean of the labels' F1.
+	MacroF1 float64 `protobuf:"fixed64,3,opt,name=macro_f1,json=macroF1,proto3" json:"macro_f1,omitempty"`
+	// The cells that are not 0.
+	Confusion     []*ConfusionCell `protobuf:"bytes,4,rep,name=confusion,proto3" json:"confusion,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ScoreLabelsResponse) Reset() {
+	*x = ScoreLabelsResponse{}
+	mi := &file_medrel_v1_scorer_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ScoreLabelsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ScoreLabelsResponse) ProtoMessage() {}
+
+func (x *ScoreLabelsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_scorer_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ScoreLabelsResponse.ProtoReflect.Descriptor instead.
+func (*ScoreLabelsResponse) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_scorer_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ScoreLabelsResponse) GetLabels() []*LabelScore {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *ScoreLabelsResponse) GetMicro() *Score {
+	if x != nil {
+		return x.Micro
+	}
+	return nil
+}
+
+func (x *ScoreLabelsResponse) GetMacroF1() float64 {
+	if x != nil {
+		return x.MacroF1
+	}
+	return 0
+}
+
+func (x *ScoreLabelsResponse) GetConfusion() []*ConfusionCell {
+	if x != nil {
+		return x.Confusion
+	}
+	return nil
+}
+
+type LabelScore struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Label         string                 `protobuf:"bytes,1,opt,name=label,proto3" json:"label,omitempty"`
+	Score         *Score                 `protobuf:"bytes,2,opt,name=score,proto3" json:"score,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LabelScore) Reset() {
+	*x = LabelScore{}
+	mi := &file_medrel_v1_scorer_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LabelScore) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LabelScore) ProtoMessage() {}
+
+func (x *LabelScore) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_scorer_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LabelScore.ProtoReflect.Descriptor instead.
+func (*LabelScore) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_scorer_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *LabelScore) GetLabel() string {
+	if x != nil {
+		return x.Label
+	}
+	return ""
+}
+
+func (x *LabelScore) GetScore() *Score {
+	if x != nil {
+		return x.Score
+	}
+	return nil
+}
+
+// How often one label was taken for another. An empty label stands for none.
+type ConfusionCell struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Gold          string                 `protobuf:"bytes,1,opt,name=gold,proto3" json:"gold,omitempty"`
+	Predicted     string                 `protobuf:"bytes,2,opt,name=predicted,proto3" json:"predicted,omitempty"`
+	Count         int32                  `protobuf:"varint,3,opt,name=count,proto3" json:"count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ConfusionCell) Reset() {
+	*x = ConfusionCell{}
+	mi := &file_medrel_v1_scorer_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ConfusionCell) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ConfusionCell) ProtoMessage() {}
+
+func (x *ConfusionCell) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_scorer_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ConfusionCell.ProtoReflect.Descriptor instead.
+func (*ConfusionCell) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_scorer_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ConfusionCell) GetGold() string {
+	if x != nil {
+		return x.Gold
+	}
+	return ""
+}
+
+func (x *ConfusionCell) GetPredicted() string {
+	if x != nil {
+		return x.Predicted
+	}
+	return ""
+}
+
+func (x *ConfusionCell) GetCount() int32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+// As in ScoreCdrRequest.
+type CdrOptions struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Measure       CdrMeasure             `protobuf:"varint,1,opt,name=measure,proto3,enum=medrel.v1.CdrMeasure" json:"measure,omitempty"`
+	Type          string                 `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CdrOptions) Reset() {
+	*x = CdrOptions{}
+	mi := &file_medrel_v1_scorer_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CdrOptions) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CdrOptions) ProtoMessage() {}
+
+func (x *CdrOptions) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_scorer_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CdrOptions.ProtoReflect.Descriptor instead.
+func (*CdrOptions) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_scorer_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *CdrOptions) GetMeasure() CdrMeasure {
+	if x != nil {
+		return x.Measure
+	}
+	return CdrMeasure_CDR_MEASURE_UNSPECIFIED
+}
+
+func (x *CdrOptions) GetType() string {
+	if x != nil {
+		return x.Type
+	}
+	return ""
+}
+
+type CompareSystemsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Gold  []*Document            `protobuf:"bytes,1,rep,name=gold,proto3" json:"gold,omitempty"`
+	// The two systems' predictions.
+	A []*Document `protobuf:"bytes,2,rep,name=a,proto3" json:"a,omitempty"`
+	B []*Document `protobuf:"bytes,3,rep,name=b,proto3" json:"b,omitempty"`
+	// Types that are valid to be assigned to Measure:
+	//
+	//	*CompareSystemsRequest_Cdr
+	//	*CompareSystemsRequest_Tlink
+	Measure isCompareSystemsRequest_Measure `protobuf_oneof:"measure"`
+	// How many times the documents are drawn. The default is 10,000.
+	Samples int32 `protobuf:"varint,6,opt,name=samples,proto3" json:"samples,omitempty"`
+	// The same seed gives the same reply.
+	Seed          uint64 `protobuf:"varint,7,opt,name=seed,proto3" json:"seed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CompareSystemsRequest) Reset() {
+	*x = CompareSystemsRequest{}
+	mi := &file_medrel_v1_scorer_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CompareSystemsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CompareSystemsRequest) ProtoMessage() {}
+
+func (x *CompareSystemsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_scorer_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CompareSystemsRequest.ProtoReflect.Descriptor instead.
+func (*CompareSystemsRequest) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_scorer_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *CompareSystemsRequest) GetGold() []*Document {
+	if x != nil {
+		return x.Gold
+	}
+	return nil
+}
+
+func (x *CompareSystemsRequest) GetA() []*Document {
+	if x != nil {
+		return x.A
+	}
+	return nil
+}
+
+func (x *CompareSystemsRequest) GetB() []*Document {
+	if x != nil {
+		return x.B
+	}
+	return nil
+}
+
+func (x *CompareSystemsRequest) GetMeasure() isCompareSystemsRequest_Measure {
+	if x != nil {
+		return x.Measure
+	}
+	return nil
+}
+
+func (x *CompareSystemsRequest) GetCdr() *CdrOptions {
+	if x != nil {
+		if x, ok := x.Measure.(*CompareSystemsRequest_Cdr); ok {
+			return x.Cdr
+		}
+	}
+	return nil
+}
+
+func (x *CompareSystemsRequest) GetTlink() *TlinkOptions {
+	if x != nil {
+		if x, ok := x.Measure.(*CompareSystemsRequest_Tlink); ok {
+			return x.Tlink
+		}
+	}
+	return nil
+}
+
+func (x *CompareSystemsRequest) GetSamples() int32 {
+	if x != nil {
+		return x.Samples
+	}
+	return 0
+}
+
+func (x *CompareSystemsRequest) GetSeed() uint64 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
+type isCompareSystemsRequest_Measure interface {
+	isCompareSystemsRequest_Measure()
+}
+
+type CompareSystemsRequest_Cdr struct {
+	Cdr *CdrOptions `protobuf:"bytes,4,opt,name=cdr,proto3,oneof"`
+}
+
+type CompareSystemsRequest_Tlink struct {
+	Tlink *TlinkOptions `protobuf:"bytes,5,opt,name=tlink,proto3,oneof"`
+}
+
+func (*CompareSystemsRequest_Cdr) isCompareSystemsRequest_Measure() {}
+
+func (*CompareSystemsRequest_Tlink) isCompareSystemsRequest_Measure() {}
+
+type CompareSystemsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The F1 of each.
+	A *Estimate `protobuf:"bytes,1,opt,name=a,proto3" json:"a,omitempty"`
+	B *Estimate `protobuf:"bytes,2,opt,name=b,proto3" json:"b,omitempty"`
+	// That of b less that of a.
+	Difference *Estimate `protobuf:"bytes,3,opt,name=difference,proto3" json:"difference,omitempty"`
+	// How often swapping the systems' answers on random documents gives a
+	// difference at least as large, either way.
+	PValue float64 `protobuf:"fixed64,4,opt,name=p_value,json=pValue,proto3" json:"p_value,omitempty"`
+	// Whether the difference's interval leaves out 0 and p_value is below 0.05.
+	Significant   bool  `protobuf:"varint,5,opt,name=significant,proto3" json:"significant,omitempty"`
+	Documents     int32 `protobuf:"varint,6,opt,name=documents,proto3" json:"documents,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CompareSystemsResponse) Reset() {
+	*x = CompareSystemsResponse{}
+	mi := &file_medrel_v1_scorer_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CompareSystemsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CompareSystemsResponse) ProtoMessage() {}
+
+func (x *CompareSystemsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_scorer_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CompareSystemsResponse.ProtoReflect.Descriptor instead.
+func (*CompareSystemsResponse) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_scorer_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *CompareSystemsResponse) GetA() *Estimate {
+	if x != nil {
+		return x.A
+	}
+	return nil
+}
+
+func (x *CompareSystemsResponse) GetB() *Estimate {
+	if x != nil {
+		return x.B
+	}
+	return nil
+}
+
+func (x *CompareSystemsResponse) GetDifference() *Estimate {
+	if x != nil {
+		return x.Difference
+	}
+	return nil
+}
+
+func (x *CompareSystemsResponse) GetPValue() float64 {
+	if x != nil {
+		return x.PValue
+	}
+	return 0
+}
+
+func (x *CompareSystemsResponse) GetSignificant() bool {
+	if x != nil {
+		return x.Significant
+	}
+	return false
+}
+
+func (x *CompareSystemsResponse) GetDocuments() int32 {
+	if x != nil {
+		return x.Documents
+	}
+	return 0
+}
+
+// A figure and its 95% percentile interval in a paired bootstrap over documents.
+type Estimate struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Value         float64                `protobuf:"fixed64,1,opt,name=value,proto3" json:"value,omitempty"`
+	Low           float64                `protobuf:"fixed64,2,opt,name=low,proto3" json:"low,omitempty"`
+	High          float64                `protobuf:"fixed64,3,opt,name=high,proto3" json:"high,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Estimate) Reset() {
+	*x = Estimate{}
+	mi := &file_medrel_v1_scorer_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Estimate) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Estimate) ProtoMessage() {}
+
+func (x *Estimate) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_scorer_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Estimate.ProtoReflect.Descriptor instead.
+func (*Estimate) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_scorer_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Estimate) GetValue() float64 {
+	if x != nil {
+		return x.Value
+	}
+	return 0
+}
+
+func (x *Estimate) GetLow() float64 {
+	if x != nil {
+		return x.Low
+	}
+	return 0
+}
+
+func (x *Estimate) GetHigh() float64 {
+	if x != nil {
+		return x.High
+	}
+	return 0
+}
+
 var File_medrel_v1_scorer_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_scorer_proto_rawDesc = "" +
@@ -296,15 +1420,110 @@ const file_medrel_v1_scorer_proto_rawDesc = "" +
 	"\x0ffalse_negatives\x18\x03 \x01(\x05R\x0efalseNegatives\x12\x1c\n" +
 	"\tprecision\x18\x04 \x01(\x01R\tprecision\x12\x16\n" +
 	"\x06recall\x18\x05 \x01(\x01R\x06recall\x12\x0e\n" +
-	"\x02f1\x18\x06 \x01(\x01R\x02f1*p\n" +
+	"\x02f1\x18\x06 \x01(\x01R\x02f1\"\xb9\x01\n" +
+	"\fTlinkOptions\x128\n" +
+	"\x06metric\x18\x01 \x01(\x0e2\x16.medrel.v1.TlinkMetricB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06metric\x127\n" +
+	"\x05match\x18\x02 \x01(\x0e2\x17.medrel.v1.MentionMatchB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05match\x12 \n" +
+	"\x06labels\x18\x03 \x03(\tB\b\xbaH\x05\x92\x01\x02\x10\x03R\x06labels\x12\x14\n" +
+	"\x05merge\x18\x04 \x01(\bR\x05merge\"\xa2\x01\n" +
+	"\x11ScoreTlinkRequest\x12'\n" +
+	"\x04gold\x18\x01 \x03(\v2\x13.medrel.v1.DocumentR\x04gold\x121\n" +
+	"\tpredicted\x18\x02 \x03(\v2\x13.medrel.v1.DocumentR\tpredicted\x121\n" +
+	"\aoptions\x18\x03 \x01(\v2\x17.medrel.v1.TlinkOptionsR\aoptions\"z\n" +
+	"\x12ScoreTlinkResponse\x12/\n" +
+	"\aoverall\x18\x01 \x01(\v2\x15.medrel.v1.TlinkScoreR\aoverall\x123\n" +
+	"\tdocuments\x18\x02 \x03(\v2\x15.medrel.v1.TlinkScoreR\tdocuments\"\x9e\x02\n" +
+	"\n" +
+	"TlinkScore\x12\x1f\n" +
+	"\vdocument_id\x18\x01 \x01(\tR\n" +
+	"documentId\x12)\n" +
+	"\x05links\x18\x02 \x01(\v2\x13.medrel.v1.HitScoreR\x05links\x12+\n" +
+	"\x06events\x18\x03 \x01(\v2\x13.medrel.v1.HitScoreR\x06events\x12)\n" +
+	"\x05times\x18\x04 \x01(\v2\x13.medrel.v1.HitScoreR\x05times\x126\n" +
+	"\fexact_events\x18\x05 \x01(\v2\x13.medrel.v1.HitScoreR\vexactEvents\x124\n" +
+	"\vexact_times\x18\x06 \x01(\v2\x13.medrel.v1.HitScoreR\n" +
+	"exactTimes\"\xe4\x01\n" +
+	"\bHitScore\x12\x1c\n" +
+	"\tpredicted\x18\x01 \x01(\x03R\tpredicted\x12\x12\n" +
+	"\x04gold\x18\x02 \x01(\x03R\x04gold\x12%\n" +
+	"\x0eprecision_hits\x18\x03 \x01(\x03R\rprecisionHits\x12\x1f\n" +
+	"\vrecall_hits\x18\x04 \x01(\x03R\n" +
+	"recallHits\x12\x1c\n" +
+	"\tprecision\x18\x05 \x01(\x01R\tprecision\x12\x16\n" +
+	"\x06recall\x18\x06 \x01(\x01R\x06recall\x12\x0e\n" +
+	"\x02f1\x18\a \x01(\x01R\x02f1\x12\x18\n" +
+	"\aaverage\x18\b \x01(\x01R\aaverage\"\xab\x01\n" +
+	"\x12ScoreLabelsRequest\x12'\n" +
+	"\x04gold\x18\x01 \x03(\v2\x13.medrel.v1.DocumentR\x04gold\x121\n" +
+	"\tpredicted\x18\x02 \x03(\v2\x13.medrel.v1.DocumentR\tpredicted\x129\n" +
+	"\blabelled\x18\x03 \x01(\x0e2\x13.medrel.v1.LabelledB\b\xbaH\x05\x82\x01\x02\x10\x01R\blabelled\"\xbf\x01\n" +
+	"\x13ScoreLabelsResponse\x12-\n" +
+	"\x06labels\x18\x01 \x03(\v2\x15.medrel.v1.LabelScoreR\x06labels\x12&\n" +
+	"\x05micro\x18\x02 \x01(\v2\x10.medrel.v1.ScoreR\x05micro\x12\x19\n" +
+	"\bmacro_f1\x18\x03 \x01(\x01R\amacroF1\x126\n" +
+	"\tconfusion\x18\x04 \x03(\v2\x18.medrel.v1.ConfusionCellR\tconfusion\"J\n" +
+	"\n" +
+	"LabelScore\x12\x14\n" +
+	"\x05label\x18\x01 \x01(\tR\x05label\x12&\n" +
+	"\x05score\x18\x02 \x01(\v2\x10.medrel.v1.ScoreR\x05score\"W\n" +
+	"\rConfusionCell\x12\x12\n" +
+	"\x04gold\x18\x01 \x01(\tR\x04gold\x12\x1c\n" +
+	"\tpredicted\x18\x02 \x01(\tR\tpredicted\x12\x14\n" +
+	"\x05count\x18\x03 \x01(\x05R\x05count\"[\n" +
+	"\n" +
+	"CdrOptions\x129\n" +
+	"\ameasure\x18\x01 \x01(\x0e2\x15.medrel.v1.CdrMeasureB\b\xbaH\x05\x82\x01\x02\x10\x01R\ameasure\x12\x12\n" +
+	"\x04type\x18\x02 \x01(\tR\x04type\"\xb2\x02\n" +
+	"\x15CompareSystemsRequest\x12'\n" +
+	"\x04gold\x18\x01 \x03(\v2\x13.medrel.v1.DocumentR\x04gold\x12!\n" +
+	"\x01a\x18\x02 \x03(\v2\x13.medrel.v1.DocumentR\x01a\x12!\n" +
+	"\x01b\x18\x03 \x03(\v2\x13.medrel.v1.DocumentR\x01b\x12)\n" +
+	"\x03cdr\x18\x04 \x01(\v2\x15.medrel.v1.CdrOptionsH\x00R\x03cdr\x12/\n" +
+	"\x05tlink\x18\x05 \x01(\v2\x17.medrel.v1.TlinkOptionsH\x00R\x05tlink\x12(\n" +
+	"\asamples\x18\x06 \x01(\x05B\x0e\xbaH\v\xd8\x01\x01\x1a\x06\x18\xc0\x84=(dR\asamples\x12\x12\n" +
+	"\x04seed\x18\a \x01(\x04R\x04seedB\x10\n" +
+	"\ameasure\x12\x05\xbaH\x02\b\x01\"\xec\x01\n" +
+	"\x16CompareSystemsResponse\x12!\n" +
+	"\x01a\x18\x01 \x01(\v2\x13.medrel.v1.EstimateR\x01a\x12!\n" +
+	"\x01b\x18\x02 \x01(\v2\x13.medrel.v1.EstimateR\x01b\x123\n" +
+	"\n" +
+	"difference\x18\x03 \x01(\v2\x13.medrel.v1.EstimateR\n" +
+	"difference\x12\x17\n" +
+	"\ap_value\x18\x04 \x01(\x01R\x06pValue\x12 \n" +
+	"\vsignificant\x18\x05 \x01(\bR\vsignificant\x12\x1c\n" +
+	"\tdocuments\x18\x06 \x01(\x05R\tdocuments\"F\n" +
+	"\bEstimate\x12\x14\n" +
+	"\x05value\x18\x01 \x01(\x01R\x05value\x12\x10\n" +
+	"\x03low\x18\x02 \x01(\x01R\x03low\x12\x12\n" +
+	"\x04high\x18\x03 \x01(\x01R\x04high*p\n" +
 	"\n" +
 	"CdrMeasure\x12\x1b\n" +
 	"\x17CDR_MEASURE_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14CDR_MEASURE_RELATION\x10\x01\x12\x17\n" +
 	"\x13CDR_MEASURE_MENTION\x10\x02\x12\x12\n" +
-	"\x0eCDR_MEASURE_ID\x10\x032Y\n" +
+	"\x0eCDR_MEASURE_ID\x10\x03*\x85\x01\n" +
+	"\vTlinkMetric\x12\x1c\n" +
+	"\x18TLINK_METRIC_UNSPECIFIED\x10\x00\x12\x19\n" +
+	"\x15TLINK_METRIC_TEMPEVAL\x10\x01\x12\x13\n" +
+	"\x0fTLINK_METRIC_OO\x10\x02\x12\x13\n" +
+	"\x0fTLINK_METRIC_OC\x10\x03\x12\x13\n" +
+	"\x0fTLINK_METRIC_CC\x10\x04*[\n" +
+	"\fMentionMatch\x12\x1d\n" +
+	"\x19MENTION_MATCH_UNSPECIFIED\x10\x00\x12\x14\n" +
+	"\x10MENTION_MATCH_ID\x10\x01\x12\x16\n" +
+	"\x12MENTION_MATCH_SPAN\x10\x02*|\n" +
+	"\bLabelled\x12\x18\n" +
+	"\x14LABELLED_UNSPECIFIED\x10\x00\x12\x16\n" +
+	"\x12LABELLED_RELATIONS\x10\x01\x12\x12\n" +
+	"\x0eLABELLED_LINKS\x10\x02\x12\x13\n" +
+	"\x0fLABELLED_TLINKS\x10\x03\x12\x15\n" +
+	"\x11LABELLED_MENTIONS\x10\x042\xd8\x02\n" +
 	"\rScorerService\x12H\n" +
-	"\bScoreCdr\x12\x1a.medrel.v1.ScoreCdrRequest\x1a\x1b.medrel.v1.ScoreCdrResponse\"\x03\x90\x02\x01B8Z6github.com/medrel/medrel/gen/medrel/v1;medrelv1b\x06proto3"
+	"\bScoreCdr\x12\x1a.medrel.v1.ScoreCdrRequest\x1a\x1b.medrel.v1.ScoreCdrResponse\"\x03\x90\x02\x01\x12N\n" +
+	"\n" +
+	"ScoreTlink\x12\x1c.medrel.v1.ScoreTlinkRequest\x1a\x1d.medrel.v1.ScoreTlinkResponse\"\x03\x90\x02\x01\x12Q\n" +
+	"\vScoreLabels\x12\x1d.medrel.v1.ScoreLabelsRequest\x1a\x1e.medrel.v1.ScoreLabelsResponse\"\x03\x90\x02\x01\x12Z\n" +
+	"\x0eCompareSystems\x12 .medrel.v1.CompareSystemsRequest\x1a!.medrel.v1.CompareSystemsResponse\"\x03\x90\x02\x01B8Z6github.com/medrel/medrel/gen/medrel/v1;medrelv1b\x06proto3"
 
 var (
 	file_medrel_v1_scorer_proto_rawDescOnce sync.Once
@@ -318,27 +1537,77 @@ func file_medrel_v1_scorer_proto_rawDescGZIP() []byte {
 	return file_medrel_v1_scorer_proto_rawDescData
 }
 
-var file_medrel_v1_scorer_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_medrel_v1_scorer_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_medrel_v1_scorer_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
+var file_medrel_v1_scorer_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_medrel_v1_scorer_proto_goTypes = []any{
-	(CdrMeasure)(0),          // 0: medrel.v1.CdrMeasure
-	(*ScoreCdrRequest)(nil),  // 1: medrel.v1.ScoreCdrRequest
-	(*ScoreCdrResponse)(nil), // 2: medrel.v1.ScoreCdrResponse
-	(*Score)(nil),            // 3: medrel.v1.Score
-	(*Document)(nil),         // 4: medrel.v1.Document
+	(CdrMeasure)(0),                // 0: medrel.v1.CdrMeasure
+	(TlinkMetric)(0),               // 1: medrel.v1.TlinkMetric
+	(MentionMatch)(0),              // 2: medrel.v1.MentionMatch
+	(Labelled)(0),                  // 3: medrel.v1.Labelled
+	(*ScoreCdrRequest)(nil),        // 4: medrel.v1.ScoreCdrRequest
+	(*ScoreCdrResponse)(nil),       // 5: medrel.v1.ScoreCdrResponse
+	(*Score)(nil),                  // 6: medrel.v1.Score
+	(*TlinkOptions)(nil),           // 7: medrel.v1.TlinkOptions
+	(*ScoreTlinkRequest)(nil),      // 8: medrel.v1.ScoreTlinkRequest
+	(*ScoreTlinkResponse)(nil),     // 9: medrel.v1.ScoreTlinkResponse
+	(*TlinkScore)(nil),             // 10: medrel.v1.TlinkScore
+	(*HitScore)(nil),               // 11: medrel.v1.HitScore
+	(*ScoreLabelsRequest)(nil),     // 12: medrel.v1.ScoreLabelsRequest
+	(*ScoreLabelsResponse)(nil),    // 13: medrel.v1.ScoreLabelsResponse
+	(*LabelScore)(nil),             // 14: medrel.v1.LabelScore
+	(*ConfusionCell)(nil),          // 15: medrel.v1.ConfusionCell
+	(*CdrOptions)(nil),             // 16: medrel.v1.CdrOptions
+	(*CompareSystemsRequest)(nil),  // 17: medrel.v1.CompareSystemsRequest
+	(*CompareSystemsResponse)(nil), // 18: medrel.v1.CompareSystemsResponse
+	(*Estimate)(nil),               // 19: medrel.v1.Estimate
+	(*Document)(nil),               // 20: medrel.v1.Document
 }
 var file_medrel_v1_scorer_proto_depIdxs = []int32{
-	4, // 0: medrel.v1.ScoreCdrRequest.gold:type_name -> medrel.v1.Document
-	4, // 1: medrel.v1.ScoreCdrRequest.predicted:type_name -> medrel.v1.Document
-	0, // 2: medrel.v1.ScoreCdrRequest.measure:type_name -> medrel.v1.CdrMeasure
-	3, // 3: medrel.v1.ScoreCdrResponse.score:type_name -> medrel.v1.Score
-	1, // 4: medrel.v1.ScorerService.ScoreCdr:input_type -> medrel.v1.ScoreCdrRequest
-	2, // 5: medrel.v1.ScorerService.ScoreCdr:output_type -> medrel.v1.ScoreCdrResponse
-	5, // [5:6] is the sub-list for method output_type
-	4, // [4:5] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	20, // 0: medrel.v1.ScoreCdrRequest.gold:type_name -> medrel.v1.Document
+	20, // 1: medrel.v1.ScoreCdrRequest.predicted:type_name -> medrel.v1.Document
+	0,  // 2: medrel.v1.ScoreCdrRequest.measure:type_name -> medrel.v1.CdrMeasure
+	6,  // 3: medrel.v1.ScoreCdrResponse.score:type_name -> medrel.v1.Score
+	1,  // 4: medrel.v1.TlinkOptions.metric:type_name -> medrel.v1.TlinkMetric
+	2,  // 5: medrel.v1.TlinkOptions.match:type_name -> medrel.v1.MentionMatch
+	20, // 6: medrel.v1.ScoreTlinkRequest.gold:type_name -> medrel.v1.Document
+	20, // 7: medrel.v1.ScoreTlinkRequest.predicted:type_name -> medrel.v1.Document
+	7,  // 8: medrel.v1.ScoreTlinkRequest.options:type_name -> medrel.v1.TlinkOptions
+	10, // 9: medrel.v1.ScoreTlinkResponse.overall:type_name -> medrel.v1.TlinkScore
+	10, // 10: medrel.v1.ScoreTlinkResponse.documents:type_name -> medrel.v1.TlinkScore
+	11, // 11: medrel.v1.TlinkScore.links:type_name -> medrel.v1.HitScore
+	11, // 12: medrel.v1.TlinkScore.events:type_name -> medrel.v1.HitScore
+	11, // 13: medrel.v1.TlinkScore.times:type_name -> medrel.v1.HitScore
+	11, // 14: medrel.v1.TlinkScore.exact_events:type_name -> medrel.v1.HitScore
+	11, // 15: medrel.v1.TlinkScore.exact_times:type_name -> medrel.v1.HitScore
+	20, // 16: medrel.v1.ScoreLabelsRequest.gold:type_name -> medrel.v1.Document
+	20, // 17: medrel.v1.ScoreLabelsRequest.predicted:type_name -> medrel.v1.Document
+	3,  // 18: medrel.v1.ScoreLabelsRequest.labelled:type_name -> medrel.v1.Labelled
+	14, // 19: medrel.v1.ScoreLabelsResponse.labels:type_name -> medrel.v1.LabelScore
+	6,  // 20: medrel.v1.ScoreLabelsResponse.micro:type_name -> medrel.v1.Score
+	15, // 21: medrel.v1.ScoreLabelsResponse.confusion:type_name -> medrel.v1.ConfusionCell
+	6,  // 22: medrel.v1.LabelScore.score:type_name -> medrel.v1.Score
+	0,  // 23: medrel.v1.CdrOptions.measure:type_name -> medrel.v1.CdrMeasure
+	20, // 24: medrel.v1.CompareSystemsRequest.gold:type_name -> medrel.v1.Document
+	20, // 25: medrel.v1.CompareSystemsRequest.a:type_name -> medrel.v1.Document
+	20, // 26: medrel.v1.CompareSystemsRequest.b:type_name -> medrel.v1.Document
+	16, // 27: medrel.v1.CompareSystemsRequest.cdr:type_name -> medrel.v1.CdrOptions
+	7,  // 28: medrel.v1.CompareSystemsRequest.tlink:type_name -> medrel.v1.TlinkOptions
+	19, // 29: medrel.v1.CompareSystemsResponse.a:type_name -> medrel.v1.Estimate
+	19, // 30: medrel.v1.CompareSystemsResponse.b:type_name -> medrel.v1.Estimate
+	19, // 31: medrel.v1.CompareSystemsResponse.difference:type_name -> medrel.v1.Estimate
+	4,  // 32: medrel.v1.ScorerService.ScoreCdr:input_type -> medrel.v1.ScoreCdrRequest
+	8,  // 33: medrel.v1.ScorerService.ScoreTlink:input_type -> medrel.v1.ScoreTlinkRequest
+	12, // 34: medrel.v1.ScorerService.ScoreLabels:input_type -> medrel.v1.ScoreLabelsRequest
+	17, // 35: medrel.v1.ScorerService.CompareSystems:input_type -> medrel.v1.CompareSystemsRequest
+	5,  // 36: medrel.v1.ScorerService.ScoreCdr:output_type -> medrel.v1.ScoreCdrResponse
+	9,  // 37: medrel.v1.ScorerService.ScoreTlink:output_type -> medrel.v1.ScoreTlinkResponse
+	13, // 38: medrel.v1.ScorerService.ScoreLabels:output_type -> medrel.v1.ScoreLabelsResponse
+	18, // 39: medrel.v1.ScorerService.CompareSystems:output_type -> medrel.v1.CompareSystemsResponse
+	36, // [36:40] is the sub-list for method output_type
+	32, // [32:36] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_medrel_v1_scorer_proto_init() }
@@ -347,13 +1616,17 @@ func file_medrel_v1_scorer_proto_init() {
 		return
 	}
 	file_medrel_v1_document_proto_init()
+	file_medrel_v1_scorer_proto_msgTypes[13].OneofWrappers = []any{
+		(*CompareSystemsRequest_Cdr)(nil),
+		(*CompareSystemsRequest_Tlink)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_medrel_v1_scorer_proto_rawDesc), len(file_medrel_v1_scorer_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   3,
+			NumEnums:      4,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

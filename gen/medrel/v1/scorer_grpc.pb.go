@@ -19,7 +19,10 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	ScorerService_ScoreCdr_FullMethodName = "/medrel.v1.ScorerService/ScoreCdr"
+	ScorerService_ScoreCdr_FullMethodName       = "/medrel.v1.ScorerService/ScoreCdr"
+	ScorerService_ScoreTlink_FullMethodName     = "/medrel.v1.ScorerService/ScoreTlink"
+	ScorerService_ScoreLabels_FullMethodName    = "/medrel.v1.ScorerService/ScoreLabels"
+	ScorerService_CompareSystems_FullMethodName = "/medrel.v1.ScorerService/CompareSystems"
 )
 
 // ScorerServiceClient is the client API for ScorerService service.
@@ -32,6 +35,14 @@ type ScorerServiceClient interface {
 	// and predictions for a document that the gold set lacks are ignored. The
 	// counts of separate calls on separate documents add up.
 	ScoreCdr(ctx context.Context, in *ScoreCdrRequest, opts ...grpc.CallOption) (*ScoreCdrResponse, error)
+	// The i2b2 2012 measures of temporal links, micro-averaged. Both sets must hold
+	// the same document ids, each once.
+	ScoreTlink(ctx context.Context, in *ScoreTlinkRequest, opts ...grpc.CallOption) (*ScoreTlinkResponse, error)
+	// Each label's score, and which labels were taken for which. Documents are
+	// matched as in ScoreCdr.
+	ScoreLabels(ctx context.Context, in *ScoreLabelsRequest, opts ...grpc.CallOption) (*ScoreLabelsResponse, error)
+	// Whether two systems' F1 on the same documents differs by more than chance.
+	CompareSystems(ctx context.Context, in *CompareSystemsRequest, opts ...grpc.CallOption) (*CompareSystemsResponse, error)
 }
 
 type scorerServiceClient struct {
@@ -52,6 +63,36 @@ func (c *scorerServiceClient) ScoreCdr(ctx context.Context, in *ScoreCdrRequest,
 	return out, nil
 }
 
+func (c *scorerServiceClient) ScoreTlink(ctx context.Context, in *ScoreTlinkRequest, opts ...grpc.CallOption) (*ScoreTlinkResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ScoreTlinkResponse)
+	err := c.cc.Invoke(ctx, ScorerService_ScoreTlink_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *scorerServiceClient) ScoreLabels(ctx context.Context, in *ScoreLabelsRequest, opts ...grpc.CallOption) (*ScoreLabelsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ScoreLabelsResponse)
+	err := c.cc.Invoke(ctx, ScorerService_ScoreLabels_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *scorerServiceClient) CompareSystems(ctx context.Context, in *CompareSystemsRequest, opts ...grpc.CallOption) (*CompareSystemsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CompareSystemsResponse)
+	err := c.cc.Invoke(ctx, ScorerService_CompareSystems_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // ScorerServiceServer is the server API for ScorerService service.
 // All implementations must embed UnimplementedScorerServiceServer
 // for forward compatibility.
@@ -62,6 +103,14 @@ type ScorerServiceServer interface {
 	// and predictions for a document that the gold set lacks are ignored. The
 	// counts of separate calls on separate documents add up.
 	ScoreCdr(context.Context, *ScoreCdrRequest) (*ScoreCdrResponse, error)
+	// The i2b2 2012 measures of temporal links, micro-averaged. Both sets must hold
+	// the same document ids, each once.
+	ScoreTlink(context.Context, *ScoreTlinkRequest) (*ScoreTlinkResponse, error)
+	// Each label's score, and which labels were taken for which. Documents are
+	// matched as in ScoreCdr.
+	ScoreLabels(context.Context, *ScoreLabelsRequest) (*ScoreLabelsResponse, error)
+	// Whether two systems' F1 on the same documents differs by more than chance.
+	CompareSystems(context.Context, *CompareSystemsRequest) (*CompareSystemsResponse, error)
 	mustEmbedUnimplementedScorerServiceServer()
 }
 
@@ -74,6 +123,15 @@ type UnimplementedScorerServiceServer struct{}
 
 func (UnimplementedScorerServiceServer) ScoreCdr(context.Context, *ScoreCdrRequest) (*ScoreCdrResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ScoreCdr not implemented")
+}
+func (UnimplementedScorerServiceServer) ScoreTlink(context.Context, *ScoreTlinkRequest) (*ScoreTlinkResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ScoreTlink not implemented")
+}
+func (UnimplementedScorerServiceServer) ScoreLabels(context.Context, *ScoreLabelsRequest) (*ScoreLabelsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ScoreLabels not implemented")
+}
+func (UnimplementedScorerServiceServer) CompareSystems(context.Context, *CompareSystemsRequest) (*CompareSystemsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CompareSystems not implemented")
 }
 func (UnimplementedScorerServiceServer) mustEmbedUnimplementedScorerServiceServer() {}
 func (UnimplementedScorerServiceServer) testEmbeddedByValue()                       {}
@@ -114,6 +172,60 @@ func _ScorerService_ScoreCdr_Handler(srv interface{}, ctx context.Context, dec f
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ScorerService_ScoreTlink_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ScoreTlinkRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ScorerServiceServer).ScoreTlink(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ScorerService_ScoreTlink_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ScorerServiceServer).ScoreTlink(ctx, req.(*ScoreTlinkRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ScorerService_ScoreLabels_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ScoreLabelsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ScorerServiceServer).ScoreLabels(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ScorerService_ScoreLabels_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ScorerServiceServer).ScoreLabels(ctx, req.(*ScoreLabelsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ScorerService_CompareSystems_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CompareSystemsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ScorerServiceServer).CompareSystems(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ScorerService_CompareSystems_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ScorerServiceServer).CompareSystems(ctx, req.(*CompareSystemsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // ScorerService_ServiceDesc is the grpc.ServiceDesc for ScorerService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -124,6 +236,18 @@ var ScorerService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ScoreCdr",
 			Handler:    _ScorerService_ScoreCdr_Handler,
+		},
+		{
+			MethodName: "ScoreTlink",
+			Handler:    _ScorerService_ScoreTlink_Handler,
+		},
+		{
+			MethodName: "ScoreLabels",
+			Handler:    _ScorerService_ScoreLabels_Handler,
+		},
+		{
+			MethodName: "CompareSystems",
+			Handler:    _ScorerService_CompareSystems_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},
