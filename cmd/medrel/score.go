@@ -1,26 +1,19 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
-	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/client"
 	"github.com/medrel/medrel/internal/formats"
-	"github.com/medrel/medrel/internal/metrics"
 )
 
-var cdrMeasures = map[string]medrelv1.CdrMeasure{
-	"relation": medrelv1.CdrMeasure_CDR_MEASURE_RELATION,
-	"mention":  medrelv1.CdrMeasure_CDR_MEASURE_MENTION,
-	"id":       medrelv1.CdrMeasure_CDR_MEASURE_ID,
-}
-
 func newScore(s *settings) *cobra.Command {
-	return group("score", "Compare predictions with gold annotations", newScoreCdr(s))
+	return group("score", "Compare predictions with gold annotations", newScoreCdr(s), newScoreTlink(s), newScoreLabels(s), newScoreCompare(s))
 }
 
 // group returns a command that only holds others, and fails on a word that is none of them.
@@ -30,46 +23,39 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 	return cmd
 }
 
-func newScoreCdr(s *settings) *cobra.Command {
-	t, input, measure := &target{settings: s}, formats.ReadOptions{TextOptional: true}, "relation"
-	var (
-		typ    string
-		asJSON bool
-	)
-	cmd := &cobra.Command{
-		Use:     "cdr GOLD PRED",
-		Short:   "The BioCreative V CDR measure of relations, mentions or concept ids",
-		Example: "  medrel score cdr gold.pubtator found.pubtator\n  medrel score cdr gold.pubtator found.pubtator --measure mention --type Disease --json",
-		Args:    cobra.ExactArgs(2),
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			var sets [2][]*medrelv1.Document
-			for i, path := range paths {
-				for doc, err := range formats.ReadPaths([]string{path}, os.Stdin, input) {
-					if err != nil {
-						return err
-					}
-					sets[i] = append(sets[i], client.Annotations(doc))
-				}
+// scoreReport is a result in both the forms that can be printed.
+type scoreReport struct {
+	fields map[string]any
+	table  func() error
+}
+
+// scoring makes cmd read each of its arguments as a set, and print what measure makes of them.
+func scoring(s *settings, cmd *cobra.Command, measure func(context.Context, *client.Client, []*client.Set) (scoreReport, error)) *cobra.Command {
+	t := &target{settings: s}
+	var input formats.ReadOptions
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	registerInput(cmd.Flags(), &input)
+	t.register(cmd.Flags())
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		sets, err := client.ReadSets(paths, input)
+		if err != nil {
+			return err
+		}
+		return t.with(cmd.Context(), nil, func(c *client.Client) error {
+			report, err := measure(cmd.Context(), c, sets)
+			switch {
+			case err != nil:
+				return err
+			case *asJSON:
+				return json.NewEncoder(os.Stdout).Encode(report.fields)
 			}
-			return t.with(cmd.Context(), nil, func(c *client.Client) error {
-				score, err := c.ScoreCdr(cmd.Context(), sets[0], sets[1], cdrMeasures[measure], typ)
-				switch {
-				case err != nil:
-					return err
-				case score.GetTruePositives()+score.GetFalseNegatives() == 0:
-					return fmt.Errorf("%s has no %s to score against: check that it is the gold file, and the spelling of --type", paths[0], measure)
-				case asJSON:
-					return json.NewEncoder(os.Stdout).Encode(metrics.Fields(score))
-				}
-				return metrics.WriteTable(os.Stdout, []metrics.Named{{Name: measure + "s", Score: score}})
-			})
-		},
+			return report.table()
+		})
 	}
-	flags := cmd.Flags()
-	flags.Var(choice(&measure, "relation", "mention", "id"), "measure", "what to compare")
-	flags.StringVar(&typ, "type", "", "the one relation `label` or entity type to count (default: CID, or every entity type)")
-	flags.BoolVar(&asJSON, "json", false, "print JSON")
-	registerInput(flags, &input)
-	t.register(flags)
 	return cmd
+}
+
+// enumValue returns the value of a contract's enum that a flag's word stands for.
+func enumValue[E ~int32](values map[string]int32, prefix, word string) E {
+	return E(values[prefix+strings.ToUpper(word)])
 }

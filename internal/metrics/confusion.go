@@ -14,6 +14,13 @@ type Cell struct{ Gold, Predicted string }
 // Confusion counts how often each label was taken for each.
 type Confusion map[Cell]int
 
+// Add adds the cells of other documents.
+func (c Confusion) Add(cells []*medrelv1.ConfusionCell) {
+	for _, cell := range cells {
+		c[Cell{cell.GetGold(), cell.GetPredicted()}] += int(cell.GetCount())
+	}
+}
+
 // Scores returns each label's score, their averages and the cells.
 func (c Confusion) Scores() *medrelv1.ScoreLabelsResponse {
 	scores, counts := &medrelv1.ScoreLabelsResponse{}, map[string]*Counts{}

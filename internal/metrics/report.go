@@ -15,17 +15,12 @@ type Named struct {
 
 // WriteTable writes a row for each score.
 func WriteTable(w io.Writer, scores []Named) error {
-	width := 0
-	for _, row := range scores {
-		width = max(width, len([]rune(row.Name)))
-	}
-	table := fmt.Appendf(nil, "%*s  %9s  %6s  %6s  %6s  %6s  %6s\n", width, "", "precision", "recall", "F1", "TP", "FP", "FN")
+	t := table{{"", "precision", "recall", "F1", "TP", "FP", "FN"}}
 	for _, row := range scores {
 		s := row.Score
-		table = fmt.Appendf(table, "%-*s  %9.4f  %6.4f  %6.4f  %6d  %6d  %6d\n", width, row.Name,
-			s.GetPrecision(), s.GetRecall(), s.GetF1(), s.GetTruePositives(), s.GetFalsePositives(), s.GetFalseNegatives())
+		t.add(row.Name, s.GetPrecision(), s.GetRecall(), s.GetF1(), s.GetTruePositives(), s.GetFalsePositives(), s.GetFalseNegatives())
 	}
-	_, err := w.Write(table)
+	_, err := fmt.Fprint(w, t)
 	return err
 }
 

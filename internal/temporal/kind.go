@@ -17,12 +17,15 @@ const (
 	Time
 )
 
+// EventAttribute marks a mention as an event, whatever its type and the attribute's value.
+const EventAttribute = "event"
+
 // Type returns the mention type that i2b2 has for the kind, or "" for Other.
 func (k Kind) Type() string { return [...]string{"", "EVENT", "TIMEX3"}[k] }
 
 // Kinds classifies each of a document's mentions, whatever its corpus calls them.
 // Times have the type TIMEX3, Date, Time, Duration or Frequency, in any case. Events
-// are the rest that have the type EVENT or the attribute "event", or stand at an end
+// are the rest that have the type EVENT or EventAttribute, or stand at an end
 // of a temporal link. A SECTIME tag only repeats a TIMEX3, and is neither.
 func Kinds(doc *medrelv1.Document) []Kind {
 	linked := map[string]bool{}
@@ -41,7 +44,7 @@ func Kinds(doc *medrelv1.Document) []Kind {
 			kinds[i] = Event
 		case "SECTIME":
 		default:
-			if _, marked := m.GetAttributes()["event"]; marked || linked[m.GetId()] {
+			if _, marked := m.GetAttributes()[EventAttribute]; marked || linked[m.GetId()] {
 				kinds[i] = Event
 			}
 		}
