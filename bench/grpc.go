@@ -4,10 +4,14 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
+
+	"google.golang.org/grpc"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/client"
@@ -24,50 +28,68 @@ var sources = []struct {
 
 // grpc times calls to a server on loopback. The client shares its cores.
 func (b bench) grpc(ctx context.Context, documents []*medrelv1.Document) error {
-	server := b.command(ctx, "", "serve", "--listen", "127.0.0.1:0", "--model", b.model)
-	log, err := server.StderrPipe()
+	s, err := b.serve(ctx, "all", "--model", b.model, "--rate-limit", "0")
 	if err != nil {
 		return err
 	}
-	if err := server.Start(); err != nil {
+	if err := errors.Join(b.call(ctx, s.address, documents), s.stop()); err != nil {
 		return err
 	}
-	line, _ := bufio.NewReader(log).ReadString('\n')
-	if address, ok := strings.CutPrefix(strings.TrimSpace(line), "Serving gRPC on "); ok {
-		err = b.call(ctx, address, documents)
-	} else {
-		err = fmt.Errorf("the server did not start: %s", line)
+	row("gRPC, the server's peak memory", "%s", peakMemory(s.cmd))
+	return nil
+}
+
+// server is a running `medrel serve`.
+type server struct {
+	cmd     *exec.Cmd
+	address string
+}
+
+// serve starts a target on a free port, and waits until it takes calls.
+func (b bench) serve(ctx context.Context, target string, args ...string) (server, error) {
+	cmd := b.command(ctx, "", append([]string{"serve", target, "--listen", "127.0.0.1:0"}, args...)...)
+	log, err := cmd.StderrPipe()
+	if err != nil {
+		return server{}, err
 	}
-	if err := cmp.Or(err, errors.Join(server.Process.Signal(os.Interrupt), server.Wait())); err != nil {
-		return err
+	if err := cmd.Start(); err != nil {
+		return server{}, err
 	}
-	row("gRPC, the server's peak memory", "%s", peakMemory(server))
+	line, _ := bufio.NewReader(log).ReadBytes('\n')
+	var serving struct{ Listen string }
+	if json.Unmarshal(line, &serving) != nil || serving.Listen == "" {
+		_, _ = cmd.Process.Kill(), cmd.Wait()
+		return server{}, fmt.Errorf("`medrel serve %s` did not start: %s", target, line)
+	}
+	return server{cmd, serving.Listen}, nil
+}
+
+func (s server) stop() error { return errors.Join(s.cmd.Process.Signal(os.Interrupt), s.cmd.Wait()) }
+
+func (b bench) extract(ctx context.Context, conn *grpc.ClientConn, entities medrelv1.EntitySource, documents ...*medrelv1.Document) error {
+	for result, err := range client.New(conn).Extract(ctx, client.Each(documents), &medrelv1.ExtractRequest{Model: b.model, Entities: entities}) {
+		if err := cmp.Or(err, result.Failure); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
 func (b bench) call(ctx context.Context, address string, documents []*medrelv1.Document) error {
-	conn, err := rpc.Dial(address)
+	conn, err := rpc.Dial(address, rpc.Credentials{})
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	extract := func(entities medrelv1.EntitySource, documents ...*medrelv1.Document) error {
-		for result, err := range client.New(conn).Extract(ctx, client.Each(documents), &medrelv1.ExtractRequest{Model: b.model, Entities: entities}) {
-			if err := cmp.Or(err, result.Failure); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
 	for _, source := range sources {
-		took, err := repeat(b.rounds, func(int) error { return extract(source.value, documents...) })
+		took, err := repeat(b.rounds, func(int) error { return b.extract(ctx, conn, source.value, documents...) })
 		if err != nil {
 			return err
 		}
 		row("gRPC, the corpus, "+source.name, "%s", took.rate(len(documents)))
 	}
 	find := medrelv1.EntitySource_ENTITY_SOURCE_FIND
-	took, err := repeat(len(documents), func(i int) error { return extract(find, documents[i]) })
+	took, err := repeat(len(documents), func(i int) error { return b.extract(ctx, conn, find, documents[i]) })
 	if err != nil {
 		return err
 	}
@@ -78,7 +100,7 @@ func (b bench) call(ctx context.Context, address string, documents []*medrelv1.D
 		long = append(long, doc.GetText())
 	}
 	text := strings.Join(long, "\n\n")
-	if took, err = repeat(b.rounds, func(int) error { return extract(find, &medrelv1.Document{Text: text}) }); err != nil {
+	if took, err = repeat(b.rounds, func(int) error { return b.extract(ctx, conn, find, &medrelv1.Document{Text: text}) }); err != nil {
 		return err
 	}
 	row(fmt.Sprintf("gRPC, one text of %d characters", len([]rune(text))), "%s", took.latency())

@@ -22,6 +22,7 @@ import (
 type bench struct {
 	binary, model, corpus string
 	rounds                int
+	separate              bool
 }
 
 func main() {
@@ -30,6 +31,7 @@ func main() {
 	flag.StringVar(&b.model, "model", "cdr", "the model to run")
 	flag.StringVar(&b.corpus, "corpus", "", "a PubTator file, such as BC5CDR's test set, to time extraction on")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many runs each rate is the median of")
+	flag.BoolVar(&b.separate, "separate", false, "time only the corpus through separate processes, against one process")
 	recipe := flag.String("recipe", "", "a recipe to time the first epoch of")
 	data := flag.String("data", "", "the folder of that recipe's corpus")
 	flag.Parse()
@@ -52,6 +54,9 @@ func (b bench) run(recipe, data string) error {
 		documents, err := formats.ReadFile(b.corpus, formats.ReadOptions{})
 		if err != nil {
 			return err
+		}
+		if b.separate {
+			return b.processes(ctx, documents)
 		}
 		if err := b.commandLine(ctx, documents); err != nil {
 			return err

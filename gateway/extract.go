@@ -2,17 +2,24 @@ package gateway
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/limits"
+	"github.com/medrel/medrel/internal/rpc"
 )
 
 // Extract takes one document through the services, all on one version of its model.
 func (g *Gateway) Extract(ctx context.Context, req *medrelv1.ExtractRequest) (*medrelv1.ExtractResponse, error) {
 	doc := req.GetDocument()
+	if id := doc.GetId(); id != "" {
+		// An id should not identify a patient, but may.
+		rpc.Note(ctx, "document", fmt.Sprintf("%.8x", sha256.Sum256([]byte(id))))
+	}
 	find, err := findsMentions(req)
 	if err != nil {
 		return nil, err
@@ -21,12 +28,28 @@ func (g *Gateway) Extract(ctx context.Context, req *medrelv1.ExtractRequest) (*m
 	if err != nil {
 		return nil, err
 	}
-	version := model.GetVersion()
+	response, err := g.extract(ctx, model, req, find)
+	if fault.ReasonOf(err) == fault.UnknownModel {
+		return nil, fmt.Errorf("a service lacks model %.12s, which the gateway has: give them all one registry", model.GetVersion())
+	}
+	return response, err
+}
+
+func (g *Gateway) extract(ctx context.Context, model *medrelv1.Model, req *medrelv1.ExtractRequest, find bool) (*medrelv1.ExtractResponse, error) {
+	doc, version := req.GetDocument(), model.GetVersion()
 	tokens, err := g.tokenizer.Tokenize(ctx, &medrelv1.TokenizeRequest{ModelVersion: version, Text: doc.GetText(), TitleEnd: doc.GetTitleEnd()})
 	if err != nil {
 		return nil, err
 	}
-	paired, scores, err := g.infer(ctx, version, req, tokens, find)
+	var (
+		paired *medrelv1.GenerateResponse
+		scores []*medrelv1.CandidateScore
+	)
+	// The encoder's states die with their replica, so the document starts again on another.
+	err = rpc.Failover(ctx, func(ctx context.Context) (err error) {
+		paired, scores, err = g.infer(ctx, version, req, tokens, find)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

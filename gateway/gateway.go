@@ -10,6 +10,7 @@ import (
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/bundle"
+	"github.com/medrel/medrel/internal/rpc"
 )
 
 // DefaultModel answers a request that names none.
@@ -67,6 +68,7 @@ func (g *Gateway) model(ctx context.Context, name string) (*medrelv1.Model, erro
 	if err != nil {
 		return nil, err
 	}
+	rpc.Note(ctx, "model_version", version)
 	manifest, err := g.manifests.Get(ctx, version)
 	return &medrelv1.Model{Name: name, Version: version, Manifest: manifest}, err
 }

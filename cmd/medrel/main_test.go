@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"os"
 	"os/exec"
@@ -9,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -110,21 +108,4 @@ func responses(t *testing.T, lines string) (all []*medrelv1.ExtractResponse) {
 		require.NoError(t, protojson.Unmarshal([]byte(line), all[len(all)-1]))
 	}
 	return all
-}
-
-// serve starts a server on a free port and returns its address. It must stop cleanly when the test ends.
-func (u user) serve(args ...string) string {
-	u.Helper()
-	cmd := u.command(append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
-	log, err := cmd.StderrPipe()
-	require.NoError(u, err)
-	require.NoError(u, cmd.Start())
-	u.Cleanup(func() {
-		assert.NoError(u, cmd.Process.Signal(syscall.SIGTERM))
-		assert.NoError(u, cmd.Wait())
-	})
-	line, _ := bufio.NewReader(log).ReadString('\n')
-	address, ok := strings.CutPrefix(strings.TrimSpace(line), "Serving gRPC on ")
-	require.True(u, ok, line)
-	return address
 }

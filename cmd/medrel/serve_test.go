@@ -28,7 +28,7 @@ func grpcurl(t *testing.T, args ...string) []byte {
 func TestServe(t *testing.T) {
 	u := trainedUser(t)
 	address := u.serve()
-	conn, err := rpc.Dial(address)
+	conn, err := rpc.Dial(address, rpc.Credentials{})
 	require.NoError(t, err)
 	defer conn.Close()
 	extract := func(doc *medrelv1.Document) (*medrelv1.ExtractResponse, error) {

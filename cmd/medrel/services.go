@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"log/slog"
-	"os"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -11,7 +10,7 @@ import (
 
 	"github.com/medrel/medrel/gateway"
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
-	"github.com/medrel/medrel/internal/limits"
+	"github.com/medrel/medrel/internal/registry"
 	"github.com/medrel/medrel/internal/rpc"
 	"github.com/medrel/medrel/services/candidates"
 	"github.com/medrel/medrel/services/inference"
@@ -33,12 +32,97 @@ func (h *hardware) changed() bool {
 	return *h != hardware{} && *h != hardware{string(onnx.CPU), string(onnx.Auto)}
 }
 
-// process is the gateway and the services behind it, joined in memory.
+// capacity is the flags that bound the inference service.
+type capacity struct{ modelMiB, queue uint }
+
+var defaultCapacity = capacity{modelMiB: 2048, queue: 128}
+
+func (c *capacity) register(flags *pflag.FlagSet) {
+	flags.UintVar(&c.modelMiB, "model-memory", defaultCapacity.modelMiB, "the `MiB` of model graphs to keep loaded")
+	flags.UintVar(&c.queue, "queue", defaultCapacity.queue, "the most `documents` that wait for the encoder")
+}
+
+// service is one of those behind the gateway. Each is a target of `medrel serve`,
+// and a flag of `medrel serve gateway`.
+type service struct {
+	name, job string
+	// address is where it listens, unless told otherwise.
+	address string
+	// needsModels says that it reads the process's registry.
+	needsModels bool
+	// flags adds those that are its own, if it has any.
+	flags func(*process, *pflag.FlagSet)
+	add   func(context.Context, *process, grpc.ServiceRegistrar) error
+}
+
+var services = []service{
+	{
+		name: "tokenizer", job: "cuts text into sentences and word pieces", address: "127.0.0.1:50052", needsModels: true,
+		add: func(_ context.Context, p *process, to grpc.ServiceRegistrar) error {
+			server := tokenizer.NewServer(p.models)
+			medrelv1.RegisterTokenizerServiceServer(to, server)
+			p.warmers = append(p.warmers, server.Warm)
+			return nil
+		},
+	},
+	{
+		name: "candidates", job: "links mentions and pairs entities", address: "127.0.0.1:50053", needsModels: true,
+		add: func(_ context.Context, p *process, to grpc.ServiceRegistrar) error {
+			server := candidates.NewServer(p.models)
+			medrelv1.RegisterCandidatesServiceServer(to, server)
+			p.warmers = append(p.warmers, server.Warm)
+			return nil
+		},
+	},
+	{
+		name: "inference", job: "runs the models' networks", address: "127.0.0.1:50054", needsModels: true,
+		flags: func(p *process, flags *pflag.FlagSet) {
+			p.hardware.register(flags)
+			p.capacity.register(flags)
+		},
+		add: addInference,
+	},
+	{
+		name: "scorer", job: "measures predictions against gold annotations", address: "127.0.0.1:50055",
+		add: func(_ context.Context, _ *process, to grpc.ServiceRegistrar) error {
+			medrelv1.RegisterScorerServiceServer(to, scorer.NewServer())
+			return nil
+		},
+	},
+}
+
+func addInference(_ context.Context, p *process, to grpc.ServiceRegistrar) error {
+	library, err := p.findRuntime()
+	if err != nil {
+		return err
+	}
+	server, err := inference.NewServer(p.models,
+		onnx.Options{Library: library, Device: onnx.Device(p.hardware.device), Precision: onnx.Precision(p.hardware.precision)},
+		inference.Limits{ModelBytes: int64(p.capacity.modelMiB) << 20, Queue: int(p.capacity.queue)})
+	if err != nil {
+		return err
+	}
+	p.onClose(server.Close)
+	medrelv1.RegisterInferenceServiceServer(to, server)
+	p.warmers = append(p.warmers, server.Warm)
+	return nil
+}
+
+// process is the parts of medrel that run in this process.
 type process struct {
-	// public serves the gateway, to whichever listener it is given.
-	public  *grpc.Server
+	*settings
+	hardware hardware
+	capacity capacity
+	log      *slog.Logger
+
+	// models is nil until openModels.
+	models *registry.Registry
+	// warmers each load a model, by its digest, into one service.
+	warmers []func(context.Context, string) error
 	closers []func()
 }
+
+func (p *process) onClose(closer func()) { p.closers = append(p.closers, closer) }
 
 // close undoes what was started, last first.
 func (p *process) close() {
@@ -47,57 +131,78 @@ func (p *process) close() {
 	}
 }
 
-func (p *process) connect(server *grpc.Server) (*grpc.ClientConn, error) {
-	conn, err := rpc.InMemory(server)
+func (p *process) openModels(ctx context.Context) (err error) {
+	if p.models, err = p.openRegistry(ctx); err == nil {
+		p.onClose(func() { _ = p.models.Close() })
+	}
+	return err
+}
+
+func (p *process) connect(server *rpc.Server) (*grpc.ClientConn, error) {
+	conn, err := server.InMemory()
 	if err == nil {
-		p.closers = append(p.closers, server.Stop, func() { _ = conn.Close() })
+		p.onClose(server.Stop)
+		p.onClose(func() { _ = conn.Close() })
 	}
 	return conn, err
 }
 
-// start starts the services. If needed is nil it can only score, and needs neither a home nor a runtime.
-func (p *process) start(ctx context.Context, s *settings, h hardware, needed []string) error {
-	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
-	services := rpc.NewServer(log, limits.MessageBytes)
-	medrelv1.RegisterScorerServiceServer(services, scorer.NewServer())
-	var models gateway.Models
-	if needed != nil {
-		var err error
-		if models, err = p.addModelServices(ctx, s, h, needed, services); err != nil {
-			return err
-		}
-	}
-	conn, err := p.connect(services)
-	if err != nil {
-		return err
-	}
-	p.public = rpc.NewServer(log, limits.RequestBytes)
-	gateway.New(models, gateway.Services{Tokenizer: conn, Candidates: conn, Inference: conn, Scorer: conn}).Register(p.public)
-	return nil
-}
+// connections are the gateway's, by the name of their service.
+type connections map[string]*grpc.ClientConn
 
-func (p *process) addModelServices(ctx context.Context, s *settings, h hardware, needed []string, services *grpc.Server) (gateway.Models, error) {
-	models, err := s.openRegistry(ctx)
-	if err != nil {
-		return nil, err
-	}
-	p.closers = append(p.closers, func() { _ = models.Close() })
-	for _, name := range needed {
-		if err := setUpIfMissing(ctx, s, models, name); err != nil {
+// startServices starts all the services, joined in memory, and sets up the shipped
+// models among those needed. If needed is nil it starts only what can do without
+// a home and a runtime.
+func (p *process) startServices(ctx context.Context, needed []string) (connections, error) {
+	if needed != nil {
+		if err := p.openModels(ctx); err != nil {
 			return nil, err
 		}
 	}
-	library, err := s.findRuntime()
-	if err != nil {
-		return nil, err
+	for _, name := range needed {
+		if err := setUpIfMissing(ctx, p.settings, p.models, name); err != nil {
+			return nil, err
+		}
 	}
-	runner, err := inference.NewServer(models, onnx.Options{Library: library, Device: onnx.Device(h.device), Precision: onnx.Precision(h.precision)})
-	if err != nil {
-		return nil, err
+	server := rpc.NewInternalServer(rpc.Options{Log: p.log}, "")
+	for _, s := range services {
+		if needed != nil || !s.needsModels {
+			if err := s.add(ctx, p, server); err != nil {
+				return nil, err
+			}
+		}
 	}
-	p.closers = append(p.closers, runner.Close)
-	medrelv1.RegisterTokenizerServiceServer(services, tokenizer.NewServer(models))
-	medrelv1.RegisterCandidatesServiceServer(services, candidates.NewServer(models))
-	medrelv1.RegisterInferenceServiceServer(services, runner)
-	return models, nil
+	conn, err := p.connect(server)
+	all := connections{}
+	for _, s := range services {
+		all[s.name] = conn
+	}
+	return all, err
+}
+
+// newGateway returns the public server, which serves whichever listeners it is given.
+func (p *process) newGateway(to connections, options rpc.Options, policy rpc.Policy) *rpc.Server {
+	link := func(name string) rpc.Link { return rpc.Link{Service: name, Conn: to[name], Log: p.log} }
+	options.Log, policy.Roles = p.log, gateway.Roles
+	server := rpc.NewPublicServer(options, policy)
+	gateway.New(p.models, gateway.Services{
+		Tokenizer: link("tokenizer"), Candidates: link("candidates"), Inference: link("inference"), Scorer: link("scorer"),
+	}).Register(server)
+	return server
+}
+
+// warm loads models into this process's services.
+func (p *process) warm(ctx context.Context, names []string) error {
+	for _, name := range names {
+		digest, err := p.models.Resolve(ctx, name)
+		if err != nil {
+			return err
+		}
+		for _, warm := range p.warmers {
+			if err := warm(ctx, digest); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

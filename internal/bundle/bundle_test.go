@@ -131,8 +131,9 @@ func TestCallersShareALoadThatOutlivesThem(t *testing.T) {
 			require.ErrorIs(t, err, context.Canceled)
 		}
 		go func() { synctest.Wait(); close(release) }()
-		assert.Equal(t, []int32{1}, cache.Drain())
-		assert.Empty(t, cache.Drain())
+		value, err := cache.Get(t.Context(), b.Digest)
+		require.NoError(t, err)
+		assert.EqualValues(t, 1, value)
 	})
 }
 

@@ -3,61 +3,145 @@ package bundle
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
+	"time"
 )
+
+const (
+	// cachedModels is how many values a cache from NewCache keeps.
+	cachedModels = 16
+	// loadTime keeps a store that hangs from holding up every later load.
+	loadTime = 10 * time.Minute
+)
+
+// Budget bounds a cache. Past Max, the values used longest ago leave it, and are
+// freed once no one holds them. No load begins until they are, so the total is
+// never over Max by more than the latest value. A value larger than Max stays alone.
+type Budget[T any] struct {
+	Max  int64
+	Size func(T) int64
+	Free func(T)
+}
 
 // Cache holds what a service has built from each bundle, such as a vocabulary
 // or a session. It is safe for concurrent use.
 type Cache[T any] struct {
 	source Source
 	load   func(context.Context, *Bundle) (T, error)
+	budget Budget[T]
 
-	mu      sync.Mutex
-	entries map[string]*entry[T]
+	mu sync.Mutex
+	// changed is signalled when a load ends or a value is freed.
+	changed sync.Cond
+	// entries end with the one used last.
+	entries []*entry[T]
+	loading bool
+	// leaving counts the values that have left entries, but are still held.
+	leaving int
 }
 
 // An entry's value and err are set before done is closed.
 type entry[T any] struct {
-	done  chan struct{}
-	value T
-	err   error
+	digest string
+	done   chan struct{}
+	value  T
+	err    error
+
+	size         int64
+	holders      int
+	loaded, left bool
 }
 
-// NewCache returns a cache that builds its values with load from src's bundles.
+// NewCache returns a cache of a few values that need no freeing, built with load from src's bundles.
 func NewCache[T any](src Source, load func(context.Context, *Bundle) (T, error)) *Cache[T] {
-	return &Cache[T]{source: src, load: load, entries: map[string]*entry[T]{}}
+	return NewBudgetCache(src, load, Budget[T]{Max: cachedModels, Size: func(T) int64 { return 1 }, Free: func(T) {}})
 }
 
-// Get returns the value for digest. Concurrent callers share one load, which
-// goes on even if they cancel. A load that failed is tried again by the next call.
-func (c *Cache[T]) Get(ctx context.Context, digest string) (T, error) {
-	c.mu.Lock()
-	e, ok := c.entries[digest]
-	if !ok {
-		e = &entry[T]{done: make(chan struct{})}
-		c.entries[digest] = e
-		go c.fill(context.WithoutCancel(ctx), digest, e)
-	}
-	c.mu.Unlock()
+// NewBudgetCache returns a cache of values that must be freed. Take them with Hold.
+func NewBudgetCache[T any](src Source, load func(context.Context, *Bundle) (T, error), budget Budget[T]) *Cache[T] {
+	c := &Cache[T]{source: src, load: load, budget: budget}
+	c.changed.L = &c.mu
+	return c
+}
 
+// Get is Hold for a value that needs no freeing.
+func (c *Cache[T]) Get(ctx context.Context, digest string) (T, error) {
+	value, release, err := c.Hold(ctx, digest)
+	if err == nil {
+		release()
+	}
+	return value, err
+}
+
+// Hold returns the value for digest, which is not freed until release is called.
+// Concurrent callers share one load, which goes on even if they cancel. A load that
+// failed is tried again by the next call. A holder must not ask for a second value.
+func (c *Cache[T]) Hold(ctx context.Context, digest string) (value T, release func(), err error) {
+	e := c.enter(ctx, digest)
+	release = func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		e.holders--
+		c.freeIfDone(e)
+	}
 	select {
 	case <-e.done:
-		return e.value, e.err
+		err = e.err
 	case <-ctx.Done():
-		var zero T
-		return zero, ctx.Err()
+		err = ctx.Err()
 	}
+	if err != nil {
+		release()
+		return value, nil, err
+	}
+	return e.value, release, nil
 }
 
-func (c *Cache[T]) fill(ctx context.Context, digest string, e *entry[T]) {
-	defer close(e.done)
-	if e.value, e.err = c.build(ctx, digest); e.err == nil {
-		return
-	}
+func (c *Cache[T]) enter(ctx context.Context, digest string) (e *entry[T]) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.entries[digest] == e {
-		delete(c.entries, digest)
+	if i := slices.IndexFunc(c.entries, func(e *entry[T]) bool { return e.digest == digest }); i >= 0 {
+		e = c.entries[i]
+		c.remove(e)
+	} else {
+		e = &entry[T]{digest: digest, done: make(chan struct{})}
+		go c.fill(context.WithoutCancel(ctx), e)
+	}
+	e.holders++
+	c.entries = append(c.entries, e)
+	return e
+}
+
+func (c *Cache[T]) fill(ctx context.Context, e *entry[T]) {
+	defer close(e.done)
+	c.mu.Lock()
+	for c.loading || c.leaving > 0 {
+		c.changed.Wait()
+	}
+	c.loading = true
+	c.mu.Unlock()
+
+	e.value, e.err = c.build(ctx, e.digest)
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.loading = false
+	c.changed.Broadcast()
+	if e.err != nil {
+		c.remove(e)
+		return
+	}
+	e.size, e.loaded = c.budget.Size(e.value), true
+	var total int64
+	for _, other := range c.entries {
+		total += other.size
+	}
+	for _, other := range slices.Clone(c.entries) {
+		if total > c.budget.Max && other.loaded && other != e {
+			total -= other.size
+			c.evict(other)
+		}
 	}
 }
 
@@ -68,6 +152,8 @@ func (c *Cache[T]) build(ctx context.Context, digest string) (value T, err error
 			err = fmt.Errorf("loading model %.12s: panic: %v", digest, cause)
 		}
 	}()
+	ctx, cancel := context.WithTimeout(ctx, loadTime)
+	defer cancel()
 	b, err := c.source.Open(ctx, digest)
 	if err != nil {
 		return value, err
@@ -75,19 +161,34 @@ func (c *Cache[T]) build(ctx context.Context, digest string) (value T, err error
 	return c.load(ctx, b)
 }
 
-// Drain empties the cache and returns what it held, for the owner to close. It
-// waits for the loads that are under way.
-func (c *Cache[T]) Drain() []T {
-	c.mu.Lock()
-	entries := c.entries
-	c.entries = map[string]*entry[T]{}
-	c.mu.Unlock()
+func (c *Cache[T]) remove(e *entry[T]) {
+	c.entries = slices.DeleteFunc(c.entries, func(other *entry[T]) bool { return other == e })
+}
 
-	var values []T
-	for _, e := range entries {
-		if <-e.done; e.err == nil {
-			values = append(values, e.value)
+func (c *Cache[T]) evict(e *entry[T]) {
+	c.remove(e)
+	e.left = true
+	c.leaving++
+	c.freeIfDone(e)
+}
+
+func (c *Cache[T]) freeIfDone(e *entry[T]) {
+	if e.left && e.holders == 0 {
+		c.budget.Free(e.value)
+		c.leaving--
+		c.changed.Broadcast()
+	}
+}
+
+// Close frees every value, once the loads under way have ended and the holders have let go.
+func (c *Cache[T]) Close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for len(c.entries) > 0 || c.leaving > 0 {
+		if i := slices.IndexFunc(c.entries, func(e *entry[T]) bool { return e.loaded }); i >= 0 {
+			c.evict(c.entries[i])
+		} else {
+			c.changed.Wait()
 		}
 	}
-	return values
 }

@@ -19,6 +19,9 @@ const (
 	Admin   Role = "admin"
 )
 
+// Roles returns every role.
+func Roles() []Role { return []Role{Extract, Train, Admin} }
+
 // Caller is a person or a system. The zero Caller is no one, and has no role.
 type Caller struct {
 	// Name is unique among callers and stable, so it can stand for an owner.

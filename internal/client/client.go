@@ -15,6 +15,7 @@ import (
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/ordered"
+	"github.com/medrel/medrel/internal/rpc"
 )
 
 // Client calls one gateway.
@@ -24,8 +25,16 @@ type Client struct {
 	scorer     medrelv1.ScorerServiceClient
 }
 
+// patient waits out a server that is busy, or that holds its caller to a rate.
+type patient struct{ grpc.ClientConnInterface }
+
+func (p patient) Invoke(ctx context.Context, method string, req, reply any, options ...grpc.CallOption) error {
+	return rpc.Patiently(ctx, func() error { return p.ClientConnInterface.Invoke(ctx, method, req, reply, options...) })
+}
+
 // New returns a client on a connection, which stays the caller's to close.
 func New(conn grpc.ClientConnInterface) *Client {
+	conn = patient{conn}
 	return &Client{
 		extraction: medrelv1.NewExtractionServiceClient(conn),
 		models:     medrelv1.NewModelServiceClient(conn),

@@ -5,10 +5,13 @@ package fault
 
 import (
 	"fmt"
+	"time"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/protoadapt"
+	"google.golang.org/protobuf/types/known/durationpb"
 )
 
 // Domain is the ErrorInfo domain of every Reason.
@@ -26,6 +29,14 @@ const (
 	UnknownModel      Reason = "UNKNOWN_MODEL"
 	BadBundle         Reason = "BAD_BUNDLE"
 	RuntimeMissing    Reason = "RUNTIME_MISSING"
+	Unauthenticated   Reason = "UNAUTHENTICATED"
+	RoleMissing       Reason = "ROLE_MISSING"
+	ForeignOrigin     Reason = "FOREIGN_ORIGIN"
+	UnknownRoute      Reason = "UNKNOWN_ROUTE"
+	RateLimited       Reason = "RATE_LIMITED"
+	Busy              Reason = "BUSY"
+	Unavailable       Reason = "UNAVAILABLE"
+	Internal          Reason = "INTERNAL"
 )
 
 func (r Reason) Error() string { return string(r) }
@@ -35,12 +46,27 @@ func (r Reason) Errorf(format string, args ...any) error {
 	return &Error{Reason: r, Message: fmt.Sprintf(format, args...)}
 }
 
+// Retry returns a fault of this kind that may be gone after a pause.
+func (r Reason) Retry(after time.Duration, message string) error {
+	return &Error{Reason: r, Message: message, RetryAfter: after}
+}
+
 func (r Reason) code() codes.Code {
 	switch r {
-	case UnknownModel:
+	case UnknownRoute, UnknownModel:
 		return codes.NotFound
 	case BadBundle, RuntimeMissing:
 		return codes.FailedPrecondition
+	case Unauthenticated:
+		return codes.Unauthenticated
+	case RoleMissing, ForeignOrigin:
+		return codes.PermissionDenied
+	case RateLimited, Busy:
+		return codes.ResourceExhausted
+	case Unavailable:
+		return codes.Unavailable
+	case Internal:
+		return codes.Internal
 	default:
 		return codes.InvalidArgument
 	}
@@ -50,6 +76,8 @@ func (r Reason) code() codes.Code {
 type Error struct {
 	Reason  Reason
 	Message string
+	// RetryAfter, unless it is 0, is how long to wait before the same call is made again.
+	RetryAfter time.Duration
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -59,9 +87,31 @@ func (e *Error) Unwrap() error { return e.Reason }
 // GRPCStatus is how the fault crosses the network.
 func (e *Error) GRPCStatus() *status.Status {
 	plain := status.New(e.Reason.code(), e.Message)
-	detailed, err := plain.WithDetails(&errdetails.ErrorInfo{Reason: string(e.Reason), Domain: Domain})
+	details := []protoadapt.MessageV1{&errdetails.ErrorInfo{Reason: string(e.Reason), Domain: Domain}}
+	if e.RetryAfter > 0 {
+		details = append(details, &errdetails.RetryInfo{RetryDelay: durationpb.New(e.RetryAfter)})
+	}
+	detailed, err := plain.WithDetails(details...)
 	if err != nil {
 		return plain
 	}
 	return detailed
+}
+
+// ReasonOf returns the reason of a fault, on either side of the network, and ""
+// for any other error.
+func ReasonOf(err error) Reason { return Reason(detail[*errdetails.ErrorInfo](err).GetReason()) }
+
+// RetryAfter returns the pause that a fault asks for, or 0.
+func RetryAfter(err error) time.Duration {
+	return detail[*errdetails.RetryInfo](err).GetRetryDelay().AsDuration()
+}
+
+func detail[T any](err error) (none T) {
+	for _, d := range status.Convert(err).Details() {
+		if found, ok := d.(T); ok {
+			return found
+		}
+	}
+	return none
 }

@@ -35,9 +35,9 @@ func (failing) Tokenize(_ context.Context, req *medrelv1.TokenizeRequest) (*medr
 
 func TestWhatACallerSeesOfAFailure(t *testing.T) {
 	var log strings.Builder
-	server := rpc.NewServer(slog.New(slog.NewTextHandler(&log, nil)), 1000)
+	server := rpc.NewInternalServer(rpc.Options{Log: slog.New(slog.NewTextHandler(&log, nil))}, "")
 	medrelv1.RegisterTokenizerServiceServer(server, failing{})
-	conn, err := rpc.InMemory(server)
+	conn, err := server.InMemory()
 	require.NoError(t, err)
 	defer conn.Close()
 	call := func(version, text string) *status.Status {
@@ -48,7 +48,6 @@ func TestWhatACallerSeesOfAFailure(t *testing.T) {
 	assert.Equal(t, codes.Internal, call("panic", "secret").Code())
 	assert.NotContains(t, call("private", "").Message(), "fire")
 	assert.Equal(t, "model_version: value is required", call("", "").Message())
-	assert.Equal(t, codes.ResourceExhausted, call("x", strings.Repeat("a", 1000)).Code())
 	unknown := call("x", "")
 	assert.Equal(t, codes.NotFound, unknown.Code())
 	assert.Equal(t, "UNKNOWN_MODEL", unknown.Details()[0].(*errdetails.ErrorInfo).GetReason())

@@ -1,84 +1,136 @@
-// Package rpc is the gRPC plumbing that every service and client shares: limits,
-// validation, how errors cross the network, and where a server may listen.
+// Package rpc is the gRPC plumbing that every service and client shares: who is
+// admitted, limits, validation, the record of each call, retries, and how errors
+// cross the network.
 package rpc
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"crypto/tls"
 	"log/slog"
-	"runtime/debug"
+	"net"
+	"sync/atomic"
+	"time"
 
-	"buf.build/go/protovalidate"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/proto"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/encoding"
+	protocodec "google.golang.org/grpc/encoding/proto"
+	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/keepalive"
 
+	"github.com/medrel/medrel/internal/caller"
 	"github.com/medrel/medrel/internal/fault"
 )
 
-// NewServer returns a server that takes messages of up to messageBytes, checks
-// each against its contract, and outlives a handler's panic.
-func NewServer(log *slog.Logger, messageBytes int) *grpc.Server {
-	return grpc.NewServer(
+const (
+	// connectionAge is how often a client is made to look for new replicas. Calls
+	// under way go on for as long as they need.
+	connectionAge = time.Minute
+	// BusyPause is the retry hint of a server that has no room for a call.
+	BusyPause = 100 * time.Millisecond
+	// HeaderBytes is the most that the headers of a call may hold.
+	HeaderBytes = 64 << 10
+)
+
+// Options are the settings of any server.
+type Options struct {
+	Log *slog.Logger
+	// TLS is nil for a server on loopback or in memory.
+	TLS *tls.Config
+	// MaxCalls is the most calls under way at once, or 0 for any number.
+	MaxCalls int
+}
+
+// Server is a gRPC server on which every method but the health check is admitted,
+// limited, validated and recorded, and outlives a handler's panic.
+type Server struct {
+	*grpc.Server
+	options Options
+	// api is "public" or "internal".
+	api   string
+	admit func(ctx context.Context, method string) (caller.Caller, error)
+	// audit and rates are nil where there are none.
+	audit *slog.Logger
+	rates *rates
+	calls atomic.Int64
+}
+
+func newServer(o Options, api string, messageBytes int) *Server {
+	options := []grpc.ServerOption{
 		grpc.MaxRecvMsgSize(messageBytes),
+		grpc.MaxHeaderListSize(HeaderBytes),
+		grpc.ForceServerCodecV2(codec{encoding.GetCodecV2(protocodec.Name)}),
 		// Stop must not return while a handler still uses a model.
 		grpc.WaitForHandlers(true),
-		grpc.UnaryInterceptor(func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (reply any, err error) {
-			defer finish(log, info.FullMethod, &err)
-			if err := validate(req); err != nil {
-				return nil, err
+		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: connectionAge, Time: 3 * pingInterval}),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: pingInterval / 2, PermitWithoutStream: true}),
+	}
+	if o.TLS != nil {
+		options = append(options, grpc.Creds(networkTLS{credentials.NewTLS(o.TLS)}))
+	}
+	return &Server{Server: grpc.NewServer(options...), options: o, api: api}
+}
+
+// RegisterService implements grpc.ServiceRegistrar. It serves a unary method as a
+// stream of one message: an interceptor would see the call only after its request
+// was read and decoded, and never if that failed.
+func (s *Server) RegisterService(service *grpc.ServiceDesc, impl any) {
+	if service.ServiceName == healthv1.Health_ServiceDesc.ServiceName {
+		s.Server.RegisterService(service, impl)
+		return
+	}
+	guarded := *service
+	guarded.Methods, guarded.Streams = nil, nil
+	add := func(stream grpc.StreamDesc) {
+		stream.Handler = s.guard(service.ServiceName+"/"+stream.StreamName, stream.Handler)
+		guarded.Streams = append(guarded.Streams, stream)
+	}
+	for _, stream := range service.Streams {
+		add(stream)
+	}
+	for _, method := range service.Methods {
+		add(grpc.StreamDesc{StreamName: method.MethodName, Handler: func(impl any, stream grpc.ServerStream) error {
+			reply, err := method.Handler(impl, stream.Context(), stream.RecvMsg, nil)
+			if err != nil {
+				return err
 			}
-			return handler(ctx, req)
-		}),
-		grpc.StreamInterceptor(func(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) (err error) {
-			defer finish(log, info.FullMethod, &err)
-			return handler(server, validatingStream{stream})
-		}),
-	)
+			return stream.SendMsg(reply)
+		}})
+	}
+	s.Server.RegisterService(&guarded, impl)
 }
 
-type validatingStream struct{ grpc.ServerStream }
-
-func (s validatingStream) RecvMsg(message any) error {
-	if err := s.ServerStream.RecvMsg(message); err != nil {
-		return err
+func (s *Server) guard(method string, handler grpc.StreamHandler) grpc.StreamHandler {
+	return func(impl any, stream grpc.ServerStream) error {
+		c := &call{server: s, method: method, peer: peerAddress(stream.Context())}
+		return c.run(continueTrace(stream.Context()), func(ctx context.Context) (err error) {
+			if c.caller, err = s.admit(ctx, method); err != nil {
+				return err
+			}
+			if err := s.rates.take(c.caller.Name); err != nil {
+				return err
+			}
+			defer s.calls.Add(-1)
+			if n := s.calls.Add(1); s.options.MaxCalls > 0 && n > int64(s.options.MaxCalls) {
+				return fault.Busy.Retry(BusyPause, "the server has as many calls as it takes at once: try again shortly")
+			}
+			underWay := callsUnderWay.WithLabelValues(s.api, method)
+			underWay.Inc()
+			defer underWay.Dec()
+			return handler(impl, checkedStream{stream, caller.With(ctx, c.caller)})
+		})
 	}
-	return validate(message)
 }
 
-// validate names the first field that breaks a rule, but not its value.
-func validate(message any) error {
-	m, ok := message.(proto.Message)
-	if !ok {
-		return nil
-	}
-	err := protovalidate.Validate(m, protovalidate.WithFailFast())
-	if invalid, ok := errors.AsType[*protovalidate.ValidationError](err); ok {
-		first := invalid.Violations[0].Proto
-		return fault.InvalidRequest.Errorf("%s: %s", protovalidate.FieldPathString(first.GetField()), first.GetMessage())
-	}
-	return err
+// networkTLS is TLS on every connection but one in memory.
+type networkTLS struct {
+	credentials.TransportCredentials
 }
 
-// finish turns a handler's outcome into what its caller may see. A cause that
-// was not written for callers goes to the log alone.
-func finish(log *slog.Logger, method string, err *error) {
-	if cause := recover(); cause != nil {
-		// The value could hold a document's text. Its type and the stack cannot.
-		*err = fmt.Errorf("panic of type %T\n%s", cause, debug.Stack())
+func (n networkTLS) ServerHandshake(conn net.Conn) (net.Conn, credentials.AuthInfo, error) {
+	if conn.RemoteAddr().Network() == memoryNetwork {
+		return insecure.NewCredentials().ServerHandshake(conn)
 	}
-	if *err == nil {
-		return
-	}
-	if _, ok := status.FromError(*err); ok {
-		return
-	}
-	if errors.Is(*err, context.Canceled) || errors.Is(*err, context.DeadlineExceeded) {
-		*err = status.FromContextError(*err).Err()
-		return
-	}
-	log.Error("a call failed", "method", method, "cause", *err)
-	*err = status.Error(codes.Internal, "medrel failed on its own side; its log has the cause")
+	return n.TransportCredentials.ServerHandshake(conn)
 }

@@ -24,6 +24,12 @@ func NewServer(bundles bundle.Source) *Server {
 	return &Server{models: bundle.NewCache(bundles, load)}
 }
 
+// Warm loads a model, so that no caller waits for that.
+func (s *Server) Warm(ctx context.Context, digest string) error {
+	_, err := s.models.Get(ctx, digest)
+	return err
+}
+
 // Generate gives each candidate the features that the bundle's manifest names.
 func (s *Server) Generate(ctx context.Context, req *medrelv1.GenerateRequest) (*medrelv1.GenerateResponse, error) {
 	m, err := s.models.Get(ctx, req.GetModelVersion())

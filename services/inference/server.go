@@ -13,68 +13,107 @@ import (
 	"github.com/medrel/medrel/services/inference/onnx"
 )
 
+// Limits bound a server's memory and its backlog.
+type Limits struct {
+	// ModelBytes is the budget for the graphs of loaded models.
+	ModelBytes int64
+	// Queue is the most documents that may wait for their turn.
+	Queue int
+}
+
 // Server implements InferenceService.
 type Server struct {
 	medrelv1.UnimplementedInferenceServiceServer
 	models *bundle.Cache[family.Model]
+	queue  *queue
 }
 
 // NewServer returns a server that loads each model when it is first asked for.
 // It fails at once if the runtime or the device cannot be used.
-func NewServer(bundles bundle.Source, options onnx.Options) (*Server, error) {
+func NewServer(bundles bundle.Source, options onnx.Options, limits Limits) (*Server, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	return &Server{models: bundle.NewCache(bundles, func(ctx context.Context, b *bundle.Bundle) (family.Model, error) {
-		return family.Open(ctx, b, options)
-	})}, nil
-}
-
-// Close frees the models. No call may be running.
-func (s *Server) Close() {
-	for _, model := range s.models.Drain() {
+	load := func(ctx context.Context, b *bundle.Bundle) (family.Model, error) {
+		model, err := family.Open(ctx, b, options)
+		if err == nil {
+			modelBytes.Add(float64(model.Bytes()))
+		}
+		return model, err
+	}
+	free := func(model family.Model) {
+		modelBytes.Sub(float64(model.Bytes()))
 		model.Close()
 	}
+	budget := bundle.Budget[family.Model]{Max: limits.ModelBytes, Size: family.Model.Bytes, Free: free}
+	return &Server{models: bundle.NewBudgetCache(bundles, load, budget), queue: newQueue(limits.Queue)}, nil
 }
 
-// Infer serves the steps of one document.
+// Close frees the models, once the calls that use them have ended.
+func (s *Server) Close() { s.models.Close() }
+
+// Warm loads a model and has it read one piece, so that no caller waits for either.
+func (s *Server) Warm(ctx context.Context, digest string) error {
+	model, release, err := s.models.Hold(ctx, digest)
+	if err != nil {
+		return err
+	}
+	defer release()
+	_, err = model.Read(ctx, &medrelv1.Pieces{Ids: []int32{0}, Starts: []int32{0}, Ends: []int32{1}, Continues: []bool{false}})
+	return err
+}
+
+var errOutOfOrder = fault.InvalidRequest.Errorf("a stream is one encode step, then relate")
+
+// Infer serves the steps of one document. It holds the model and its turn to the stream's end.
 func (s *Server) Infer(stream medrelv1.InferenceService_InferServer) error {
-	var reading family.Reading
-	for {
-		request, err := stream.Recv()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		var response *medrelv1.InferResponse
-		switch {
-		case request.GetEncode() != nil && reading == nil:
-			reading, response, err = s.encode(stream.Context(), request.GetEncode())
-		case request.GetRelate() != nil && reading != nil:
-			response, err = relate(stream.Context(), reading, request.GetRelate())
-		default:
-			err = fault.InvalidRequest.Errorf("a stream is one encode step, then relate")
-		}
-		if err != nil {
-			return err
-		}
+	ctx := stream.Context()
+	request, err := stream.Recv()
+	if err != nil {
+		return unlessEnded(err)
+	}
+	step := request.GetEncode()
+	if step == nil {
+		return errOutOfOrder
+	}
+	model, release, err := s.models.Hold(ctx, step.GetModelVersion())
+	if err != nil {
+		return err
+	}
+	defer release()
+	leave, err := s.queue.enter(ctx, len(step.GetPieces().GetIds()))
+	if err != nil {
+		return err
+	}
+	defer leave()
+
+	reading, response, err := encode(ctx, model, step)
+	for err == nil {
 		if err := stream.Send(response); err != nil {
 			return err
 		}
+		if request, err = stream.Recv(); err != nil {
+			return unlessEnded(err)
+		}
+		response, err = relate(ctx, reading, request.GetRelate())
 	}
+	return err
 }
 
-func (s *Server) encode(ctx context.Context, step *medrelv1.EncodeStep) (family.Reading, *medrelv1.InferResponse, error) {
-	model, err := s.models.Get(ctx, step.GetModelVersion())
-	if err != nil {
-		return nil, nil, err
+func unlessEnded(err error) error {
+	if errors.Is(err, io.EOF) {
+		return nil
 	}
+	return err
+}
+
+func encode(ctx context.Context, model family.Model, step *medrelv1.EncodeStep) (family.Reading, *medrelv1.InferResponse, error) {
+	defer timeStage("encode")()
 	reading, err := model.Read(ctx, step.GetPieces())
 	if err != nil {
 		return nil, nil, err
 	}
+	tokensRead.Add(float64(len(step.GetPieces().GetIds())))
 	result := &medrelv1.EncodeResult{}
 	if step.GetFindMentions() {
 		if result.Mentions, err = reading.Mentions(); err != nil {
@@ -85,6 +124,11 @@ func (s *Server) encode(ctx context.Context, step *medrelv1.EncodeStep) (family.
 }
 
 func relate(ctx context.Context, reading family.Reading, step *medrelv1.RelateStep) (*medrelv1.InferResponse, error) {
+	if step == nil {
+		return nil, errOutOfOrder
+	}
+	defer timeStage("relate")()
+	batchPairs.Observe(float64(len(step.GetCandidates())))
 	scores, err := reading.Relate(ctx, step)
 	return &medrelv1.InferResponse{Result: &medrelv1.InferResponse_Related{Related: &medrelv1.RelateResult{Scores: scores}}}, err
 }

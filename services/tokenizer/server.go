@@ -24,6 +24,12 @@ func NewServer(bundles bundle.Source) *Server {
 	return &Server{models: bundle.NewCache(bundles, load)}
 }
 
+// Warm loads a model, so that no caller waits for that.
+func (s *Server) Warm(ctx context.Context, digest string) error {
+	_, err := s.models.Get(ctx, digest)
+	return err
+}
+
 // Tokenize refuses a text that is too long, or in a script that the model cannot read.
 func (s *Server) Tokenize(ctx context.Context, req *medrelv1.TokenizeRequest) (*medrelv1.TokenizeResponse, error) {
 	if err := limits.CheckText(req.GetText()); err != nil {
