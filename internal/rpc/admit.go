@@ -37,7 +37,7 @@ type Policy struct {
 // NewPublicServer returns a server for callers. On a connection in memory, it
 // believes a front end that has identified the caller itself.
 func NewPublicServer(o Options, p Policy) *Server {
-	s := newServer(o, "public", limits.RequestBytes)
+	s := newServer(o, publicAPI, limits.RequestBytes)
 	s.audit, s.rates = p.Audit, newRates(p.Rate)
 	s.admit = func(ctx context.Context, method string) (c caller.Caller, err error) {
 		if c = caller.Forwarded(ctx); c.Name == "" || !inMemory(ctx) {
@@ -57,7 +57,7 @@ func NewPublicServer(o Options, p Policy) *Server {
 // believe what it says of the caller. With TLS, it admits only a peer whose
 // certificate has the name gateway.
 func NewInternalServer(o Options, gateway string) *Server {
-	s := newServer(o, "internal", limits.MessageBytes)
+	s := newServer(o, internalAPI, limits.MessageBytes)
 	s.admit = func(ctx context.Context, _ string) (caller.Caller, error) {
 		if o.TLS != nil && (gateway == "" || !slices.Contains(certs.PeerNames(tlsState(ctx)), gateway)) {
 			return caller.Caller{}, status.Errorf(codes.Unauthenticated, "only the gateway may call this service, with a certificate that names %q", gateway)

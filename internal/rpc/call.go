@@ -105,7 +105,7 @@ func (c *call) forCaller(ctx context.Context, err error) error {
 	public := errInternal
 	_, isStatus := status.FromError(err)
 	switch reason := fault.ReasonOf(err); {
-	case (reason == fault.BadBundle || reason == fault.RuntimeMissing) && !c.caller.Has(caller.Admin):
+	case (reason == fault.BadBundle || reason == fault.RuntimeMissing) && c.server.api == publicAPI && !c.caller.Has(caller.Admin):
 		public = reason.Errorf("this server cannot run the model: tell its operator, whose log has the cause")
 	case isStatus:
 		return err

@@ -33,6 +33,12 @@ const (
 	HeaderBytes = 64 << 10
 )
 
+// The kinds of server, as metrics label them.
+const (
+	publicAPI   = "public"
+	internalAPI = "internal"
+)
+
 // Options are the settings of any server.
 type Options struct {
 	Log *slog.Logger
@@ -47,9 +53,8 @@ type Options struct {
 type Server struct {
 	*grpc.Server
 	options Options
-	// api is "public" or "internal".
-	api   string
-	admit func(ctx context.Context, method string) (caller.Caller, error)
+	api     string
+	admit   func(ctx context.Context, method string) (caller.Caller, error)
 	// audit and rates are nil where there are none.
 	audit *slog.Logger
 	rates *rates

@@ -1,0 +1,41 @@
+package inference
+
+import (
+	"context"
+	"testing"
+	"testing/synctest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/medrel/medrel/internal/fault"
+)
+
+func TestAFullQueueRefusesWithAHint(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const huge = 1 << 30
+		q, outcome := newQueue(1), make(chan error)
+		wait := func(ctx context.Context) {
+			_, err := q.enter(ctx, 1)
+			outcome <- err
+		}
+		_, err := q.enter(t.Context(), huge)
+		require.NoError(t, err)
+		leave, err := q.enter(t.Context(), huge)
+		require.NoError(t, err)
+
+		impatient, giveUp := context.WithCancel(t.Context())
+		go wait(impatient)
+		synctest.Wait()
+		_, err = q.enter(t.Context(), 1)
+		require.ErrorIs(t, err, fault.Busy)
+		assert.Positive(t, fault.RetryAfter(err))
+
+		giveUp()
+		require.ErrorIs(t, <-outcome, context.Canceled)
+		go wait(t.Context())
+		synctest.Wait()
+		leave()
+		require.NoError(t, <-outcome)
+	})
+}
