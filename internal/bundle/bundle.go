@@ -25,6 +25,7 @@ const (
 	ManifestFile = "manifest.json"
 	VocabFile    = "vocab.txt"
 	LexiconFile  = "lexicon.tsv"
+	CardFile     = "README.md"
 )
 
 const repair = "run `medrel setup` or `medrel train` to write it again"

@@ -5,28 +5,24 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/medrel/medrel/internal/blobs"
 	"github.com/medrel/medrel/internal/bundle"
 	"github.com/medrel/medrel/internal/fault"
 )
-
-// Bundles is the part of a registry that needs no database.
-type Bundles struct{ Blobs *blobs.Store }
 
 func key(digest, file string) string { return "bundles/" + digest + "/" + file }
 
 // Put stores a bundle, which exists from the moment that its last file, the
 // manifest, does. To put it again repairs any file that is missing or damaged.
-func (s *Bundles) Put(ctx context.Context, b *bundle.Bundle) error {
+func (r *Registry) Put(ctx context.Context, b *bundle.Bundle) error {
 	for _, file := range b.Files() {
 		data, err := b.Read(ctx, file)
 		if err != nil {
 			return err
 		}
-		if stored, err := s.Blobs.Read(ctx, key(b.Digest, file)); err == nil && bytes.Equal(stored, data) {
+		if stored, err := r.Blobs.Read(ctx, key(b.Digest, file)); err == nil && bytes.Equal(stored, data) {
 			continue
 		}
-		if err := s.Blobs.Put(ctx, key(b.Digest, file), bytes.NewReader(data)); err != nil {
+		if err := r.Blobs.Put(ctx, key(b.Digest, file), bytes.NewReader(data)); err != nil {
 			return fmt.Errorf("storing %s of model %.12s: %w", file, b.Digest, err)
 		}
 	}
@@ -34,18 +30,18 @@ func (s *Bundles) Put(ctx context.Context, b *bundle.Bundle) error {
 }
 
 // Open returns a stored bundle. Its files are read, and verified, on demand.
-func (s *Bundles) Open(ctx context.Context, digest string) (*bundle.Bundle, error) {
-	if err := s.checkStored(ctx, digest); err != nil {
+func (r *Registry) Open(ctx context.Context, digest string) (*bundle.Bundle, error) {
+	if err := r.checkStored(ctx, digest); err != nil {
 		return nil, err
 	}
 	return bundle.OpenStored(ctx, digest, func(ctx context.Context, file string) ([]byte, error) {
-		return s.Blobs.Read(ctx, key(digest, file))
+		return r.Blobs.Read(ctx, key(digest, file))
 	})
 }
 
-func (s *Bundles) checkStored(ctx context.Context, digest string) error {
+func (r *Registry) checkStored(ctx context.Context, digest string) error {
 	if bundle.IsDigest(digest) {
-		stored, err := s.Blobs.Exists(ctx, key(digest, bundle.ManifestFile))
+		stored, err := r.Blobs.Exists(ctx, key(digest, bundle.ManifestFile))
 		if err != nil {
 			return fmt.Errorf("looking for model %.12s: %w", digest, err)
 		}
@@ -55,6 +51,3 @@ func (s *Bundles) checkStored(ctx context.Context, digest string) error {
 	}
 	return fault.UnknownModel.Errorf("unknown model %.64q: the blob store has no such bundle; see `medrel model list`", digest)
 }
-
-// Close ends the use of the blob store.
-func (s *Bundles) Close() error { return s.Blobs.Close() }

@@ -10,6 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/bundle"
 	"github.com/medrel/medrel/internal/database"
 	"github.com/medrel/medrel/internal/fault"
@@ -42,6 +45,16 @@ type Revision struct {
 
 // String is the reference to a revision, such as cdr@3.
 func (v Revision) String() string { return fmt.Sprintf("%s@%d", v.Name, v.Number) }
+
+// Proto returns the revision as the API has it, without its manifest.
+func (v Revision) Proto() *medrelv1.Model {
+	if v.Name == "" {
+		return &medrelv1.Model{Name: v.Digest, Version: v.Digest}
+	}
+	return &medrelv1.Model{
+		Name: v.Name, Version: v.Digest, Revision: int32(v.Number), Current: v.Current, Author: v.Author, CreateTime: timestamppb.New(v.Created),
+	}
+}
 
 const selectRevisions = `
 	SELECT v.name, v.version, v.digest, v.author, v.created_at, m.name IS NOT NULL

@@ -16,13 +16,13 @@ const topic = "models"
 // Change is a transaction on the registry. No two overlap.
 type Change struct {
 	// Tx lets the caller commit rows of its own with the change.
-	Tx      *sql.Tx
-	bundles *Bundles
+	Tx       *sql.Tx
+	registry *Registry
 }
 
 // Change commits all that work does, or none of it.
 func (r *Registry) Change(ctx context.Context, work func(Change) error) error {
-	return r.DB.Transact(ctx, topic, func(tx *sql.Tx) error { return work(Change{tx, r.Bundles}) })
+	return r.DB.Transact(ctx, topic, func(tx *sql.Tx) error { return work(Change{tx, r}) })
 }
 
 // Current returns the revision that a name stands for, which is zero if there is none.
@@ -40,7 +40,7 @@ func (c Change) Add(ctx context.Context, name, digest string, promote bool) (Rev
 	if err := CheckName(name); err != nil {
 		return Revision{}, err
 	}
-	if _, err := c.bundles.Open(ctx, digest); err != nil {
+	if _, err := c.registry.Open(ctx, digest); err != nil {
 		return Revision{}, err
 	}
 	var number int
@@ -147,4 +147,12 @@ func (r *Registry) Discard(ctx context.Context, digest string) error {
 		}
 		return r.Blobs.Delete(ctx, key(digest, ""))
 	})
+}
+
+// Abandon is Discard after a failure, which may be the end of ctx. It reports
+// nothing: a bundle that stays has no name, and only takes up room.
+func (r *Registry) Abandon(ctx context.Context, digest string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+	defer cancel()
+	_ = r.Discard(ctx, digest)
 }

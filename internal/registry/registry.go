@@ -17,8 +17,8 @@ import (
 // Registry is an open registry. It is safe for concurrent use. Uploads and jobs
 // share its database and its blob store.
 type Registry struct {
-	*Bundles
-	DB *database.DB
+	DB    *database.DB
+	Blobs *blobs.Store
 }
 
 // Location says where medrel's state is.
@@ -36,24 +36,15 @@ func Open(ctx context.Context, home string) (*Registry, error) { return Location
 
 // Open opens a registry, and creates it if there is none.
 func (l Location) Open(ctx context.Context) (*Registry, error) {
-	bundles, err := l.OpenBundles(ctx)
-	if err != nil {
-		return nil, err
-	}
-	db, err := l.openDatabase(ctx)
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("opening the database (%s): %w", setting(l.Database, "MEDREL_DATABASE"), err), bundles.Close())
-	}
-	return &Registry{Bundles: bundles, DB: db}, nil
-}
-
-// OpenBundles opens the blob store alone, for a service that is told digests.
-func (l Location) OpenBundles(ctx context.Context) (*Bundles, error) {
 	store, err := l.openBlobs(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("opening the blob store (%s): %w", setting(l.Blobs, "MEDREL_BLOBS"), err)
 	}
-	return &Bundles{Blobs: store}, nil
+	db, err := l.openDatabase(ctx)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("opening the database (%s): %w", setting(l.Database, "MEDREL_DATABASE"), err), store.Close())
+	}
+	return &Registry{DB: db, Blobs: store}, nil
 }
 
 func setting(value, variable string) string {
@@ -101,4 +92,4 @@ func (l Location) path(setting, name, forms string) (string, error) {
 }
 
 // Close ends the use of the registry, and of the bundles opened from it.
-func (r *Registry) Close() error { return errors.Join(r.DB.Close(), r.Bundles.Close()) }
+func (r *Registry) Close() error { return errors.Join(r.DB.Close(), r.Blobs.Close()) }

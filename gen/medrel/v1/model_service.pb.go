@@ -10,6 +10,7 @@ import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -24,7 +25,7 @@ const (
 
 type GetModelRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A model's name or digest. The default is "cdr".
+	// The default is "cdr".
 	Model         string `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -68,8 +69,10 @@ func (x *GetModelRequest) GetModel() string {
 }
 
 type GetModelResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Model         *Model                 `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Model *Model                 `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	// Its model card in Markdown, if it has one.
+	Card          string `protobuf:"bytes,2,opt,name=card,proto3" json:"card,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -111,21 +114,531 @@ func (x *GetModelResponse) GetModel() *Model {
 	return nil
 }
 
+func (x *GetModelResponse) GetCard() string {
+	if x != nil {
+		return x.Card
+	}
+	return ""
+}
+
+type ListModelsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The one name to list. The default is all.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The default is 100, and the most is 1000.
+	PageSize      int32  `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListModelsRequest) Reset() {
+	*x = ListModelsRequest{}
+	mi := &file_medrel_v1_model_service_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListModelsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListModelsRequest) ProtoMessage() {}
+
+func (x *ListModelsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_model_service_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListModelsRequest.ProtoReflect.Descriptor instead.
+func (*ListModelsRequest) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *ListModelsRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ListModelsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListModelsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type ListModelsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Models        []*Model               `protobuf:"bytes,1,rep,name=models,proto3" json:"models,omitempty"`
+	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListModelsResponse) Reset() {
+	*x = ListModelsResponse{}
+	mi := &file_medrel_v1_model_service_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListModelsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListModelsResponse) ProtoMessage() {}
+
+func (x *ListModelsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_model_service_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListModelsResponse.ProtoReflect.Descriptor instead.
+func (*ListModelsResponse) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ListModelsResponse) GetModels() []*Model {
+	if x != nil {
+		return x.Models
+	}
+	return nil
+}
+
+func (x *ListModelsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+type ImportModelRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Read from the first message only.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Whether to promote it even if the name stands for a model already. Read from
+	// the first message only.
+	Promote       bool       `protobuf:"varint,2,opt,name=promote,proto3" json:"promote,omitempty"`
+	Chunk         *FileChunk `protobuf:"bytes,3,opt,name=chunk,proto3" json:"chunk,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ImportModelRequest) Reset() {
+	*x = ImportModelRequest{}
+	mi := &file_medrel_v1_model_service_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ImportModelRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ImportModelRequest) ProtoMessage() {}
+
+func (x *ImportModelRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_model_service_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ImportModelRequest.ProtoReflect.Descriptor instead.
+func (*ImportModelRequest) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ImportModelRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ImportModelRequest) GetPromote() bool {
+	if x != nil {
+		return x.Promote
+	}
+	return false
+}
+
+func (x *ImportModelRequest) GetChunk() *FileChunk {
+	if x != nil {
+		return x.Chunk
+	}
+	return nil
+}
+
+type ImportModelResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Model         *Model                 `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ImportModelResponse) Reset() {
+	*x = ImportModelResponse{}
+	mi := &file_medrel_v1_model_service_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ImportModelResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ImportModelResponse) ProtoMessage() {}
+
+func (x *ImportModelResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_model_service_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ImportModelResponse.ProtoReflect.Descriptor instead.
+func (*ImportModelResponse) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ImportModelResponse) GetModel() *Model {
+	if x != nil {
+		return x.Model
+	}
+	return nil
+}
+
+type ExportModelRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Model         string                 `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportModelRequest) Reset() {
+	*x = ExportModelRequest{}
+	mi := &file_medrel_v1_model_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportModelRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportModelRequest) ProtoMessage() {}
+
+func (x *ExportModelRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_model_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportModelRequest.ProtoReflect.Descriptor instead.
+func (*ExportModelRequest) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ExportModelRequest) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
+type ExportModelResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Chunk         *FileChunk             `protobuf:"bytes,1,opt,name=chunk,proto3" json:"chunk,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportModelResponse) Reset() {
+	*x = ExportModelResponse{}
+	mi := &file_medrel_v1_model_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportModelResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportModelResponse) ProtoMessage() {}
+
+func (x *ExportModelResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_model_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportModelResponse.ProtoReflect.Descriptor instead.
+func (*ExportModelResponse) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ExportModelResponse) GetChunk() *FileChunk {
+	if x != nil {
+		return x.Chunk
+	}
+	return nil
+}
+
+type PromoteModelRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// What name is to stand for. If it is not a revision of name yet, it becomes one.
+	Model         string `protobuf:"bytes,2,opt,name=model,proto3" json:"model,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PromoteModelRequest) Reset() {
+	*x = PromoteModelRequest{}
+	mi := &file_medrel_v1_model_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PromoteModelRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PromoteModelRequest) ProtoMessage() {}
+
+func (x *PromoteModelRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_model_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PromoteModelRequest.ProtoReflect.Descriptor instead.
+func (*PromoteModelRequest) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *PromoteModelRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *PromoteModelRequest) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
+type PromoteModelResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Model         *Model                 `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PromoteModelResponse) Reset() {
+	*x = PromoteModelResponse{}
+	mi := &file_medrel_v1_model_service_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PromoteModelResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PromoteModelResponse) ProtoMessage() {}
+
+func (x *PromoteModelResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_model_service_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PromoteModelResponse.ProtoReflect.Descriptor instead.
+func (*PromoteModelResponse) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *PromoteModelResponse) GetModel() *Model {
+	if x != nil {
+		return x.Model
+	}
+	return nil
+}
+
+type RollbackModelRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RollbackModelRequest) Reset() {
+	*x = RollbackModelRequest{}
+	mi := &file_medrel_v1_model_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RollbackModelRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RollbackModelRequest) ProtoMessage() {}
+
+func (x *RollbackModelRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_model_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RollbackModelRequest.ProtoReflect.Descriptor instead.
+func (*RollbackModelRequest) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *RollbackModelRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+type RollbackModelResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What the name stands for now.
+	Model         *Model `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RollbackModelResponse) Reset() {
+	*x = RollbackModelResponse{}
+	mi := &file_medrel_v1_model_service_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RollbackModelResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RollbackModelResponse) ProtoMessage() {}
+
+func (x *RollbackModelResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_model_service_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RollbackModelResponse.ProtoReflect.Descriptor instead.
+func (*RollbackModelResponse) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *RollbackModelResponse) GetModel() *Model {
+	if x != nil {
+		return x.Model
+	}
+	return nil
+}
+
 // One version of a model.
 type Model struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Its name, as it was asked for.
+	// Its name, or its digest if it was asked for by that. The fields after
+	// manifest are then unset.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// The digest of its bundle.
-	Version       string    `protobuf:"bytes,2,opt,name=version,proto3" json:"version,omitempty"`
-	Manifest      *Manifest `protobuf:"bytes,3,opt,name=manifest,proto3" json:"manifest,omitempty"`
+	Version  string    `protobuf:"bytes,2,opt,name=version,proto3" json:"version,omitempty"`
+	Manifest *Manifest `protobuf:"bytes,3,opt,name=manifest,proto3" json:"manifest,omitempty"`
+	// Its number among the name's revisions, from 1.
+	Revision int32 `protobuf:"varint,4,opt,name=revision,proto3" json:"revision,omitempty"`
+	// Whether the name stands for it.
+	Current bool `protobuf:"varint,5,opt,name=current,proto3" json:"current,omitempty"`
+	// The caller who trained, imported or named it.
+	Author        string                 `protobuf:"bytes,6,opt,name=author,proto3" json:"author,omitempty"`
+	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Model) Reset() {
 	*x = Model{}
-	mi := &file_medrel_v1_model_service_proto_msgTypes[2]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -137,7 +650,7 @@ func (x *Model) String() string {
 func (*Model) ProtoMessage() {}
 
 func (x *Model) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_service_proto_msgTypes[2]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -150,7 +663,7 @@ func (x *Model) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Model.ProtoReflect.Descriptor instead.
 func (*Model) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{2}
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Model) GetName() string {
@@ -174,21 +687,90 @@ func (x *Model) GetManifest() *Manifest {
 	return nil
 }
 
+func (x *Model) GetRevision() int32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *Model) GetCurrent() bool {
+	if x != nil {
+		return x.Current
+	}
+	return false
+}
+
+func (x *Model) GetAuthor() string {
+	if x != nil {
+		return x.Author
+	}
+	return ""
+}
+
+func (x *Model) GetCreateTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CreateTime
+	}
+	return nil
+}
+
 var File_medrel_v1_model_service_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_model_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1dmedrel/v1/model_service.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x15medrel/v1/model.proto\"1\n" +
+	"\x1dmedrel/v1/model_service.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14medrel/v1/file.proto\x1a\x15medrel/v1/model.proto\"1\n" +
 	"\x0fGetModelRequest\x12\x1e\n" +
-	"\x05model\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\x05model\":\n" +
+	"\x05model\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\x05model\"N\n" +
 	"\x10GetModelResponse\x12&\n" +
-	"\x05model\x18\x01 \x01(\v2\x10.medrel.v1.ModelR\x05model\"f\n" +
+	"\x05model\x18\x01 \x01(\v2\x10.medrel.v1.ModelR\x05model\x12\x12\n" +
+	"\x04card\x18\x02 \x01(\tR\x04card\"\x80\x01\n" +
+	"\x11ListModelsRequest\x12\x1c\n" +
+	"\x04name\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\x04name\x12$\n" +
+	"\tpage_size\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12'\n" +
+	"\n" +
+	"page_token\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\tpageToken\"f\n" +
+	"\x12ListModelsResponse\x12(\n" +
+	"\x06models\x18\x01 \x03(\v2\x10.medrel.v1.ModelR\x06models\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"x\n" +
+	"\x12ImportModelRequest\x12\x1c\n" +
+	"\x04name\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\x04name\x12\x18\n" +
+	"\apromote\x18\x02 \x01(\bR\apromote\x12*\n" +
+	"\x05chunk\x18\x03 \x01(\v2\x14.medrel.v1.FileChunkR\x05chunk\"=\n" +
+	"\x13ImportModelResponse\x12&\n" +
+	"\x05model\x18\x01 \x01(\v2\x10.medrel.v1.ModelR\x05model\"6\n" +
+	"\x12ExportModelRequest\x12 \n" +
+	"\x05model\x18\x01 \x01(\tB\n" +
+	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\x05model\"A\n" +
+	"\x13ExportModelResponse\x12*\n" +
+	"\x05chunk\x18\x01 \x01(\v2\x14.medrel.v1.FileChunkR\x05chunk\"U\n" +
+	"\x13PromoteModelRequest\x12\x1c\n" +
+	"\x04name\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\x04name\x12 \n" +
+	"\x05model\x18\x02 \x01(\tB\n" +
+	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\x05model\">\n" +
+	"\x14PromoteModelResponse\x12&\n" +
+	"\x05model\x18\x01 \x01(\v2\x10.medrel.v1.ModelR\x05model\"4\n" +
+	"\x14RollbackModelRequest\x12\x1c\n" +
+	"\x04name\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\x04name\"?\n" +
+	"\x15RollbackModelResponse\x12&\n" +
+	"\x05model\x18\x01 \x01(\v2\x10.medrel.v1.ModelR\x05model\"\xf1\x01\n" +
 	"\x05Model\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12/\n" +
-	"\bmanifest\x18\x03 \x01(\v2\x13.medrel.v1.ManifestR\bmanifest2X\n" +
+	"\bmanifest\x18\x03 \x01(\v2\x13.medrel.v1.ManifestR\bmanifest\x12\x1a\n" +
+	"\brevision\x18\x04 \x01(\x05R\brevision\x12\x18\n" +
+	"\acurrent\x18\x05 \x01(\bR\acurrent\x12\x16\n" +
+	"\x06author\x18\x06 \x01(\tR\x06author\x12;\n" +
+	"\vcreate_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"createTime2\xf7\x03\n" +
 	"\fModelService\x12H\n" +
-	"\bGetModel\x12\x1a.medrel.v1.GetModelRequest\x1a\x1b.medrel.v1.GetModelResponse\"\x03\x90\x02\x01B8Z6github.com/medrel/medrel/gen/medrel/v1;medrelv1b\x06proto3"
+	"\bGetModel\x12\x1a.medrel.v1.GetModelRequest\x1a\x1b.medrel.v1.GetModelResponse\"\x03\x90\x02\x01\x12N\n" +
+	"\n" +
+	"ListModels\x12\x1c.medrel.v1.ListModelsRequest\x1a\x1d.medrel.v1.ListModelsResponse\"\x03\x90\x02\x01\x12N\n" +
+	"\vImportModel\x12\x1d.medrel.v1.ImportModelRequest\x1a\x1e.medrel.v1.ImportModelResponse(\x01\x12S\n" +
+	"\vExportModel\x12\x1d.medrel.v1.ExportModelRequest\x1a\x1e.medrel.v1.ExportModelResponse\"\x03\x90\x02\x010\x01\x12T\n" +
+	"\fPromoteModel\x12\x1e.medrel.v1.PromoteModelRequest\x1a\x1f.medrel.v1.PromoteModelResponse\"\x03\x90\x02\x02\x12R\n" +
+	"\rRollbackModel\x12\x1f.medrel.v1.RollbackModelRequest\x1a .medrel.v1.RollbackModelResponseB8Z6github.com/medrel/medrel/gen/medrel/v1;medrelv1b\x06proto3"
 
 var (
 	file_medrel_v1_model_service_proto_rawDescOnce sync.Once
@@ -202,23 +784,52 @@ func file_medrel_v1_model_service_proto_rawDescGZIP() []byte {
 	return file_medrel_v1_model_service_proto_rawDescData
 }
 
-var file_medrel_v1_model_service_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_medrel_v1_model_service_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_medrel_v1_model_service_proto_goTypes = []any{
-	(*GetModelRequest)(nil),  // 0: medrel.v1.GetModelRequest
-	(*GetModelResponse)(nil), // 1: medrel.v1.GetModelResponse
-	(*Model)(nil),            // 2: medrel.v1.Model
-	(*Manifest)(nil),         // 3: medrel.v1.Manifest
+	(*GetModelRequest)(nil),       // 0: medrel.v1.GetModelRequest
+	(*GetModelResponse)(nil),      // 1: medrel.v1.GetModelResponse
+	(*ListModelsRequest)(nil),     // 2: medrel.v1.ListModelsRequest
+	(*ListModelsResponse)(nil),    // 3: medrel.v1.ListModelsResponse
+	(*ImportModelRequest)(nil),    // 4: medrel.v1.ImportModelRequest
+	(*ImportModelResponse)(nil),   // 5: medrel.v1.ImportModelResponse
+	(*ExportModelRequest)(nil),    // 6: medrel.v1.ExportModelRequest
+	(*ExportModelResponse)(nil),   // 7: medrel.v1.ExportModelResponse
+	(*PromoteModelRequest)(nil),   // 8: medrel.v1.PromoteModelRequest
+	(*PromoteModelResponse)(nil),  // 9: medrel.v1.PromoteModelResponse
+	(*RollbackModelRequest)(nil),  // 10: medrel.v1.RollbackModelRequest
+	(*RollbackModelResponse)(nil), // 11: medrel.v1.RollbackModelResponse
+	(*Model)(nil),                 // 12: medrel.v1.Model
+	(*FileChunk)(nil),             // 13: medrel.v1.FileChunk
+	(*Manifest)(nil),              // 14: medrel.v1.Manifest
+	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
 }
 var file_medrel_v1_model_service_proto_depIdxs = []int32{
-	2, // 0: medrel.v1.GetModelResponse.model:type_name -> medrel.v1.Model
-	3, // 1: medrel.v1.Model.manifest:type_name -> medrel.v1.Manifest
-	0, // 2: medrel.v1.ModelService.GetModel:input_type -> medrel.v1.GetModelRequest
-	1, // 3: medrel.v1.ModelService.GetModel:output_type -> medrel.v1.GetModelResponse
-	3, // [3:4] is the sub-list for method output_type
-	2, // [2:3] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	12, // 0: medrel.v1.GetModelResponse.model:type_name -> medrel.v1.Model
+	12, // 1: medrel.v1.ListModelsResponse.models:type_name -> medrel.v1.Model
+	13, // 2: medrel.v1.ImportModelRequest.chunk:type_name -> medrel.v1.FileChunk
+	12, // 3: medrel.v1.ImportModelResponse.model:type_name -> medrel.v1.Model
+	13, // 4: medrel.v1.ExportModelResponse.chunk:type_name -> medrel.v1.FileChunk
+	12, // 5: medrel.v1.PromoteModelResponse.model:type_name -> medrel.v1.Model
+	12, // 6: medrel.v1.RollbackModelResponse.model:type_name -> medrel.v1.Model
+	14, // 7: medrel.v1.Model.manifest:type_name -> medrel.v1.Manifest
+	15, // 8: medrel.v1.Model.create_time:type_name -> google.protobuf.Timestamp
+	0,  // 9: medrel.v1.ModelService.GetModel:input_type -> medrel.v1.GetModelRequest
+	2,  // 10: medrel.v1.ModelService.ListModels:input_type -> medrel.v1.ListModelsRequest
+	4,  // 11: medrel.v1.ModelService.ImportModel:input_type -> medrel.v1.ImportModelRequest
+	6,  // 12: medrel.v1.ModelService.ExportModel:input_type -> medrel.v1.ExportModelRequest
+	8,  // 13: medrel.v1.ModelService.PromoteModel:input_type -> medrel.v1.PromoteModelRequest
+	10, // 14: medrel.v1.ModelService.RollbackModel:input_type -> medrel.v1.RollbackModelRequest
+	1,  // 15: medrel.v1.ModelService.GetModel:output_type -> medrel.v1.GetModelResponse
+	3,  // 16: medrel.v1.ModelService.ListModels:output_type -> medrel.v1.ListModelsResponse
+	5,  // 17: medrel.v1.ModelService.ImportModel:output_type -> medrel.v1.ImportModelResponse
+	7,  // 18: medrel.v1.ModelService.ExportModel:output_type -> medrel.v1.ExportModelResponse
+	9,  // 19: medrel.v1.ModelService.PromoteModel:output_type -> medrel.v1.PromoteModelResponse
+	11, // 20: medrel.v1.ModelService.RollbackModel:output_type -> medrel.v1.RollbackModelResponse
+	15, // [15:21] is the sub-list for method output_type
+	9,  // [9:15] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_medrel_v1_model_service_proto_init() }
@@ -226,6 +837,7 @@ func file_medrel_v1_model_service_proto_init() {
 	if File_medrel_v1_model_service_proto != nil {
 		return
 	}
+	file_medrel_v1_file_proto_init()
 	file_medrel_v1_model_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -233,7 +845,7 @@ func file_medrel_v1_model_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_medrel_v1_model_service_proto_rawDesc), len(file_medrel_v1_model_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
