@@ -1,41 +1,48 @@
 package gateway
 
 import (
-	"cmp"
-	"slices"
+	"fmt"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/decision"
 )
 
 // respond decides which of a document's scored candidates are reported.
 func respond(
 	req *medrelv1.ExtractRequest, model *medrelv1.Model, sentences []*medrelv1.Span, paired *medrelv1.GenerateResponse, scores []*medrelv1.CandidateScore,
 ) *medrelv1.ExtractResponse {
-	scores = slices.DeleteFunc(scores, func(score *medrelv1.CandidateScore) bool {
-		if req.Threshold != nil {
-			return score.GetProbability() < req.GetThreshold()
-		}
-		return score.GetProbability() < model.GetManifest().GetThresholds()[score.GetLabel()]
-	})
-	return &medrelv1.ExtractResponse{
-		DocumentId: req.GetDocument().GetId(), Model: model.GetName(), ModelVersion: model.GetVersion(),
-		Mentions: paired.GetMentions(), Entities: paired.GetEntities(),
-		Relations: relations(req.GetDocument().GetText(), sentences, paired.GetCandidates(), scores),
+	task := model.GetManifest().GetTask()
+	scored := decision.Scored{
+		Task: task, Entities: len(paired.GetEntities()), Candidates: paired.GetCandidates(), Scores: scores,
+		Given: req.GetPairs() == medrelv1.PairSource_PAIR_SOURCE_GIVEN,
 	}
+	choices := scored.Decide(func(label string) float32 {
+		if req.Threshold != nil {
+			return req.GetThreshold()
+		}
+		return model.GetManifest().GetThresholds()[label]
+	})
+	response := &medrelv1.ExtractResponse{
+		DocumentId: req.GetDocument().GetId(), Model: model.GetName(), ModelVersion: model.GetVersion(),
+		Mentions: paired.GetMentions(), Entities: paired.GetEntities(), RelatesMentions: task.GetRelatesMentions(),
+		Relations: relations(req.GetDocument().GetText(), sentences, choices), Notices: notices(req, task, paired, scores),
+	}
+	if task.GetTemporal() {
+		response.Timeline = decision.Timeline(paired.GetEntities(), choices)
+	}
+	return response
 }
 
-// relations returns the scored candidates as relations, most probable first.
-func relations(text string, sentences []*medrelv1.Span, candidates []*medrelv1.Candidate, scores []*medrelv1.CandidateScore) []*medrelv1.Relation {
-	if len(scores) == 0 {
+func relations(text string, sentences []*medrelv1.Span, choices []decision.Choice) []*medrelv1.Relation {
+	if len(choices) == 0 {
 		return nil
 	}
 	characters := []rune(text)
 	quoted := make([]*medrelv1.Evidence, len(sentences))
-	found := make([]*medrelv1.Relation, len(scores))
-	for i, score := range scores {
-		candidate := candidates[score.GetCandidate()]
-		found[i] = &medrelv1.Relation{Type: score.GetLabel(), Head: candidate.GetHead(), Tail: candidate.GetTail(), Probability: score.GetProbability()}
-		for _, s := range score.GetEvidence() {
+	found := make([]*medrelv1.Relation, len(choices))
+	for i, c := range choices {
+		found[i] = &medrelv1.Relation{Type: c.Label, Head: c.Head, Tail: c.Tail, Probability: c.Probability, ContextCut: c.Score.GetContextCut()}
+		for _, s := range c.Score.GetEvidence() {
 			if quoted[s] == nil {
 				start, end := sentences[s].GetStart(), sentences[s].GetEnd()
 				quoted[s] = &medrelv1.Evidence{Start: start, End: end, Text: string(characters[start:end])}
@@ -43,6 +50,23 @@ func relations(text string, sentences []*medrelv1.Span, candidates []*medrelv1.C
 			found[i].Evidence = append(found[i].Evidence, quoted[s])
 		}
 	}
-	slices.SortStableFunc(found, func(a, b *medrelv1.Relation) int { return cmp.Compare(b.GetProbability(), a.GetProbability()) })
 	return found
+}
+
+// notices say what was asked for and not fully read.
+func notices(req *medrelv1.ExtractRequest, task *medrelv1.Task, paired *medrelv1.GenerateResponse, scores []*medrelv1.CandidateScore) (all []string) {
+	cut := map[int32]bool{}
+	for _, score := range scores {
+		if score.GetContextCut() {
+			cut[score.GetCandidate()] = true
+		}
+	}
+	if len(cut) > 0 {
+		all = append(all, fmt.Sprintf("the model saw only part of the context of %d of the %d candidate pairs", len(cut), len(paired.GetCandidates())))
+	}
+	if n := paired.GetUnpairedLinks(); n > 0 {
+		all = append(all, fmt.Sprintf("%d of the %d given links have no label, since they do not join two mentions of the types of the task %q",
+			n, len(req.GetDocument().GetLinks()), task.GetName()))
+	}
+	return all
 }

@@ -59,7 +59,7 @@ func build(ctx context.Context, manifest *medrelv1.Manifest, trained *bundle.Bun
 	if err != nil {
 		return nil, err
 	}
-	if err := export.Check(ctx, built, runtime, reference, tokenizer); err != nil {
+	if err := export.Check(ctx, built, runtime, reference.Reader(manifest), tokenizer); err != nil {
 		return nil, err
 	}
 	return built, nil

@@ -2,113 +2,142 @@ package trainer
 
 import (
 	"context"
+	"runtime"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/decision"
 	"github.com/medrel/medrel/internal/metrics"
-	"github.com/medrel/medrel/services/inference/document"
+	"github.com/medrel/medrel/services/inference/family"
 	"github.com/medrel/medrel/services/scorer/cdr"
+	"github.com/medrel/medrel/services/scorer/tlink"
 	"github.com/medrel/medrel/trainer/corpus"
+)
+
+// The names of the scores on development data.
+const (
+	mentionF1  = "mention_f1"
+	relationF1 = "relation_f1"
+	// orderF1 is a temporal model's F1 on BEFORE and AFTER alone.
+	orderF1 = "order_f1"
 )
 
 // Epoch is what the network scored after one pass over the training data.
 type Epoch struct {
 	Loss float64 `json:"loss"`
-	// Developed says whether there was development data to take the F1s on.
-	Developed bool `json:"developed"`
-	// RelationF1 is with gold mentions, at Thresholds.
-	RelationF1 float64            `json:"relationF1"`
-	MentionF1  float64            `json:"mentionF1"`
+	// Scores is empty without development data. Relations are scored with gold mentions, at Thresholds.
+	Scores     map[string]float64 `json:"scores"`
 	Thresholds map[string]float32 `json:"thresholds"`
 }
 
-// merit ranks epochs. From raw text both heads count.
-func (e Epoch) merit() float64 { return e.RelationF1 + e.MentionF1 }
-
-// outcomes is a label's probabilities on the development data.
-type outcomes struct {
-	right, wrong []float32
-	stated       int
+// merit ranks epochs and thresholds. All the scores count alike.
+func merit(scores map[string]float64) float64 {
+	return scores[relationF1] + scores[orderF1] + scores[mentionF1]
 }
 
-func (o *outcomes) at(threshold float32) (tp, fp, fn int) {
-	count := func(probabilities []float32) (n int) {
-		for _, p := range probabilities {
-			if p >= threshold {
-				n++
-			}
-		}
-		return n
-	}
-	tp = count(o.right)
-	return tp, count(o.wrong), o.stated - tp
-}
-
-// bestThreshold returns the threshold around which F1 is highest. The single
-// highest point would fit the noise of a small set. Ties go to the nearest to 0.5.
-func (o *outcomes) bestThreshold() float32 {
-	const reach = 5
-	var f1 [100]float64
-	for percent := range f1 {
-		f1[percent] = metrics.FromCounts(o.at(float32(percent) / 100)).GetF1()
-	}
-	best, bestSum := 50, 0.0
-	for away := range 50 - reach {
-		for _, percent := range []int{50 - away, 50 + away} {
-			sum := 0.0
-			for _, near := range f1[percent-reach : percent+reach+1] {
-				sum += near
-			}
-			if sum > bestSum {
-				best, bestSum = percent, sum
-			}
-		}
-	}
-	return float32(best) / 100
+// answer is what the network made of a development document.
+type answer struct {
+	*corpus.Document
+	scored decision.Scored
+	// mentions is nil if the network finds none.
+	mentions *medrelv1.Score
 }
 
 // develop scores a network on the development data. It chooses each label's
 // threshold there, unless one is fixed (not 0).
-func develop(ctx context.Context, graphs document.Graphs, manifest *medrelv1.Manifest, documents []*corpus.Document, fixed float32) (Epoch, error) {
-	task := manifest.GetTask()
-	labels := map[string]*outcomes{}
-	for _, relation := range task.GetRelations() {
-		labels[relation.GetLabel()] = &outcomes{}
+func develop(ctx context.Context, reader family.Reader, task *medrelv1.Task, documents []*corpus.Document, fixed float32) (Epoch, error) {
+	answers := make([]answer, len(documents))
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, d := range documents {
+		group.Go(func() (err error) {
+			answers[i], err = read(groupCtx, reader, task, d)
+			return err
+		})
 	}
-	var mentions, relations metrics.Counts
-	for _, d := range documents {
-		reading, err := document.Read(ctx, graphs, manifest, d.Pieces)
-		if err != nil {
+	if err := group.Wait(); err != nil {
+		return Epoch{}, err
+	}
+
+	epoch := Epoch{Thresholds: map[string]float32{}}
+	for _, relation := range task.GetRelations() {
+		epoch.Thresholds[relation.GetLabel()] = fixed
+	}
+	if len(answers) == 0 {
+		return epoch, nil
+	}
+	var err error
+	if fixed == 0 && !corpus.GivenPairs(task) {
+		if err := chooseThresholds(task, answers, epoch.Thresholds); err != nil {
 			return Epoch{}, err
 		}
-		scores, err := reading.Relate(ctx, d.Step)
-		if err != nil {
-			return Epoch{}, err
+	}
+	if epoch.Scores, err = scoreRelations(task, answers, epoch.Thresholds); err != nil {
+		return Epoch{}, err
+	}
+	if answers[0].mentions != nil {
+		var mentions metrics.Counts
+		for _, a := range answers {
+			mentions.AddScore(a.mentions)
 		}
-		for _, score := range scores {
-			if o := labels[score.GetLabel()]; d.Holds(score.GetCandidate(), score.GetLabel()) {
-				o.right = append(o.right, score.GetProbability())
-			} else {
-				o.wrong = append(o.wrong, score.GetProbability())
-			}
-		}
-		for label, o := range labels {
-			o.stated += d.Stated(label)
-		}
+		epoch.Scores[mentionF1] = mentions.Score().GetF1()
+	}
+	return epoch, nil
+}
+
+func read(ctx context.Context, reader family.Reader, task *medrelv1.Task, d *corpus.Document) (answer, error) {
+	a := answer{Document: d, scored: decision.Scored{Task: task, Entities: len(d.Entities), Candidates: d.Step.GetCandidates(), Given: corpus.GivenPairs(task)}}
+	reading, err := reader.Read(ctx, d.Pieces)
+	if err != nil {
+		return a, err
+	}
+	if tagged, ok := reading.(family.DocumentReading); ok {
 		gold := slices.DeleteFunc(slices.Clone(d.Step.GetMentions()), func(m *medrelv1.Mention) bool {
 			return !slices.Contains(task.GetEntityTypes(), m.GetType())
 		})
-		mentions.AddScore(cdr.Score([]*medrelv1.Document{{Mentions: gold}}, []*medrelv1.Document{{Mentions: reading.Mentions()}}, medrelv1.CdrMeasure_CDR_MEASURE_MENTION, ""))
+		a.mentions = cdr.Score([]*medrelv1.Document{{Mentions: gold}}, []*medrelv1.Document{{Mentions: tagged.Reading.Mentions()}}, medrelv1.CdrMeasure_CDR_MEASURE_MENTION, "")
 	}
+	a.scored.Scores, err = reading.Relate(ctx, d.Step)
+	return a, err
+}
 
-	epoch := Epoch{Developed: len(documents) > 0, Thresholds: map[string]float32{}}
-	for label, o := range labels {
-		epoch.Thresholds[label] = fixed
-		if fixed == 0 {
-			epoch.Thresholds[label] = o.bestThreshold()
+// scoreRelations scores what would be reported at some thresholds.
+func scoreRelations(task *medrelv1.Task, answers []answer, thresholds map[string]float32) (map[string]float64, error) {
+	var right, reported, stated int
+	var gold, predicted []*medrelv1.Document
+	for _, a := range answers {
+		choices := a.scored.Decide(func(label string) float32 { return thresholds[label] })
+		reported, stated = reported+len(choices), stated+a.Stated
+		for _, c := range choices {
+			if a.Holds(c.Score.GetCandidate(), c.Label) {
+				right++
+			}
 		}
-		relations.AddScore(metrics.FromCounts(o.at(epoch.Thresholds[label])))
+		if task.GetTemporal() {
+			gold, predicted = append(gold, a.Source), append(predicted, a.withLinks(choices))
+		}
 	}
-	epoch.RelationF1, epoch.MentionF1 = relations.Score().GetF1(), mentions.Score().GetF1()
-	return epoch, nil
+	if !task.GetTemporal() {
+		return map[string]float64{relationF1: metrics.FromCounts(right, reported-right, max(0, stated-right)).GetF1()}, nil
+	}
+	scores := map[string]float64{}
+	for name, labels := range map[string][]string{relationF1: nil, orderF1: {"BEFORE", "AFTER"}} {
+		score, err := tlink.Score(gold, predicted, &medrelv1.TlinkOptions{Match: medrelv1.MentionMatch_MENTION_MATCH_ID, Labels: labels})
+		if err != nil {
+			return nil, err
+		}
+		scores[name] = score.GetOverall().GetLinks().GetF1()
+	}
+	return scores, nil
+}
+
+func (a answer) withLinks(choices []decision.Choice) *medrelv1.Document {
+	doc := &medrelv1.Document{Id: a.Source.GetId(), Mentions: a.Step.GetMentions()}
+	id := func(entity int32) string { return doc.GetMentions()[a.Entities[entity].GetMentions()[0]].GetId() }
+	for _, c := range choices {
+		doc.Links = append(doc.Links, &medrelv1.Link{Type: c.Label, FromId: id(c.Head), ToId: id(c.Tail)})
+	}
+	return doc
 }

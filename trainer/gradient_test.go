@@ -20,8 +20,11 @@ func TestEveryTrainableTensorGetsAGradient(t *testing.T) {
 		edits   []string
 		tensors int
 	}{
-		"full": {nil, 5 + 2*16 + 21},
-		"lora": {[]string{"  overlap: 8", "  overlap: 8\n  lora_rank: 4"}, 2*12 + 21},
+		"full":        {nil, 5 + 2*16 + 21},
+		"bert-cnn":    {[]string{"name: tiny", "name: tiny\nfamily: bert-cnn"}, 5 + 2*16 + 8},
+		"bert-linear": {[]string{"name: tiny", "name: tiny\nfamily: bert-linear"}, 5 + 2*16 + 4},
+		"cnn":         {[]string{"name: tiny", "name: tiny\nfamily: cnn", "name: ENCODER", "dimensions: 8"}, 1 + 8},
+		"lora":        {[]string{"  overlap: 8", "  overlap: 8\n  lora_rank: 4"}, 2*12 + 21},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := trainertest.Write(t, t.TempDir(), c.edits...)
@@ -32,7 +35,7 @@ func TestEveryTrainableTensorGetsAGradient(t *testing.T) {
 			defer run.Close()
 			// An adapter's first matrix has no gradient until its second has left 0.
 			for step := range 2 {
-				_, err := run.learner.Step(step, run.data.examples[:4])
+				_, _, err := run.learner.Step(t.Context(), step, []int{0, 1, 2, 3})
 				require.NoError(t, err)
 			}
 			state, err := run.learner.State()

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -60,10 +61,12 @@ func (p *progress) left() time.Duration {
 
 func (p *progress) epoch(number int, result Epoch) {
 	line := fmt.Sprintf("epoch %d/%d  loss %.4f", number+1, p.epochs, result.Loss)
-	if result.Developed {
-		line += fmt.Sprintf("  mention F1 %.4f  relation F1 %.4f", result.MentionF1, result.RelationF1)
-		for _, label := range slices.Sorted(maps.Keys(result.Thresholds)) {
-			line += fmt.Sprintf(" (%s at %.2f)", label, result.Thresholds[label])
+	for _, name := range slices.Sorted(maps.Keys(result.Scores)) {
+		line += fmt.Sprintf("  %s %.4f", strings.Replace(name, "_f1", " F1", 1), result.Scores[name])
+	}
+	for _, label := range slices.Sorted(maps.Keys(result.Thresholds)) {
+		if threshold := result.Thresholds[label]; len(result.Scores) > 0 && threshold > 0 {
+			line += fmt.Sprintf(" (%s at %.2f)", label, threshold)
 		}
 	}
 	if p.pieces > 0 {

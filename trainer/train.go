@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/medrel/medrel/internal/bundle"
-	"github.com/medrel/medrel/trainer/corpus"
+	"github.com/medrel/medrel/services/inference/family"
 	"github.com/medrel/medrel/trainer/learner"
 	"github.com/medrel/medrel/trainer/network"
 	"github.com/medrel/medrel/trainer/pretrained"
@@ -48,6 +46,7 @@ type Run struct {
 	recipe     *recipe.Recipe
 	data       *data
 	learner    *learner.Learner
+	reader     family.Reader
 	checkpoint string
 	state      runState
 	best       weights.Set
@@ -61,7 +60,7 @@ func NewRun(ctx context.Context, r *recipe.Recipe, options Options) (*Run, error
 	if err != nil {
 		return nil, err
 	}
-	encoder, err := loadEncoder(ctx, r.Encoder.Name, r.Encoder.Checksums, options.Encoder, options.Progress)
+	encoder, err := sources.encoder(ctx, r, options)
 	if err != nil {
 		return nil, err
 	}
@@ -71,11 +70,12 @@ func NewRun(ctx context.Context, r *recipe.Recipe, options Options) (*Run, error
 	}
 	run.learner, err = learner.New(learner.Plan{
 		Recipe: r, Manifest: run.data.manifest, Config: encoder.Config, Encoder: network.EncoderParameters(encoder.Weights),
-		MaskID: run.data.maskID, StepsPerEpoch: run.stepsPerEpoch(),
+		Documents: run.data.train, MaskID: run.data.maskID,
 	})
 	if err != nil {
 		return nil, err
 	}
+	run.reader = run.learner.Reader(run.data.manifest)
 	if err := run.resume(options.Checkpoints); err != nil {
 		run.Close()
 		return nil, err
@@ -86,14 +86,10 @@ func NewRun(ctx context.Context, r *recipe.Recipe, options Options) (*Run, error
 // Close frees the network. The checkpoint stays until Forget.
 func (r *Run) Close() { r.learner.Close() }
 
-func (r *Run) stepsPerEpoch() int {
-	return (len(r.data.examples) + r.recipe.Training.BatchSize - 1) / r.recipe.Training.BatchSize
-}
-
 // Train runs the remaining epochs. It returns the trained model: a bundle with
 // its weights but no graphs yet. If ctx ends first, it saves a checkpoint.
 func (r *Run) Train(ctx context.Context) (*bundle.Bundle, error) {
-	perEpoch := r.stepsPerEpoch()
+	perEpoch := r.learner.StepsPerEpoch()
 	bar := newProgress(r.options.Progress, r.state.Step, perEpoch, r.recipe.Training.Epochs)
 	defer bar.close()
 	for len(r.state.Epochs) < r.recipe.Training.Epochs {
@@ -114,24 +110,20 @@ func (r *Run) Train(ctx context.Context) (*bundle.Bundle, error) {
 // epoch finishes the current epoch, and scores it.
 func (r *Run) epoch(ctx context.Context, bar *progress) error {
 	number := len(r.state.Epochs)
-	examples := slices.Clone(r.data.examples)
-	rand.New(rand.NewPCG(^r.recipe.Training.Seed, uint64(number))).Shuffle(len(examples), func(i, j int) {
-		examples[i], examples[j] = examples[j], examples[i]
-	})
-	batches := slices.Collect(slices.Chunk(examples, r.recipe.Training.BatchSize))
+	batches := r.learner.Batches(number)
 	saved := time.Now()
 	for _, batch := range batches[r.state.Step-number*len(batches):] {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		began := time.Now()
-		loss, err := r.learner.Step(r.state.Step, batch)
+		loss, pieces, err := r.learner.Step(ctx, r.state.Step, batch)
 		if err != nil {
 			return err
 		}
 		r.state.Step++
 		r.state.LossSum += loss
-		bar.step(loss, pieces(batch), time.Since(began))
+		bar.step(loss, pieces, time.Since(began))
 		if r.options.Stepped != nil {
 			r.options.Stepped(r.state.Step, len(batches)*r.recipe.Training.Epochs, loss)
 		}
@@ -143,12 +135,12 @@ func (r *Run) epoch(ctx context.Context, bar *progress) error {
 		}
 	}
 
-	result, err := develop(ctx, r.learner, r.data.manifest, r.data.development, r.recipe.Training.Threshold)
+	result, err := develop(ctx, r.reader, r.data.manifest.GetTask(), r.data.development, r.recipe.Training.Threshold)
 	if err != nil {
 		return err
 	}
 	result.Loss = r.state.LossSum / float64(len(batches))
-	if number == 0 || result.merit() >= r.state.Epochs[r.state.Best].merit() {
+	if number == 0 || merit(result.Scores) >= merit(r.state.Epochs[r.state.Best].Scores) {
 		if r.best, err = r.learner.Weights(); err != nil {
 			return err
 		}
@@ -171,16 +163,6 @@ func (r *Run) trained() (*bundle.Bundle, error) {
 	best, manifest := r.state.Epochs[r.state.Best], r.data.manifest
 	manifest.Thresholds = best.Thresholds
 	manifest.Scores = map[string]float64{"epoch": float64(r.state.Best + 1), "loss": best.Loss}
-	if best.Developed {
-		maps.Copy(manifest.Scores, map[string]float64{"relation_f1": best.RelationF1, "mention_f1": best.MentionF1})
-	}
+	maps.Copy(manifest.Scores, best.Scores)
 	return bundle.New(manifest, map[string][]byte{WeightsFile: saved, bundle.LexiconFile: r.data.lexicon})
-}
-
-func pieces(batch []*corpus.Example) int {
-	n := 0
-	for _, example := range batch {
-		n += example.Own.Len()
-	}
-	return n
 }

@@ -10,10 +10,21 @@ import (
 	"unicode/utf8"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/temporal"
 )
 
-// maxNameLength is the longest type that a Mention may carry.
-const maxNameLength = 128
+// The entity types of a temporal task.
+const (
+	Event = "EVENT"
+	Time  = "TIMEX3"
+)
+
+const (
+	// maxNameLength is the longest type that a Mention may carry.
+	maxNameLength = 128
+	// maxNeighbours keeps a document at the limit of mentions within the limit of pairs.
+	maxNeighbours = 16
+)
 
 // Check returns the first mistake in a task, in words meant for its author.
 func Check(t *medrelv1.Task) error {
@@ -34,7 +45,47 @@ func Check(t *medrelv1.Task) error {
 	if t.GetMaxDistance() <= 0 {
 		return fmt.Errorf("the task's max_distance is %d: give the most word pieces that may lie between two related mentions, such as 1024", t.GetMaxDistance())
 	}
+	return checkLevel(t)
+}
+
+func checkLevel(t *medrelv1.Task) error {
+	switch {
+	case !t.GetRelatesMentions() && (t.GetNeighbours() != 0 || t.GetTemporal()):
+		return errors.New("neighbours and temporal are for a task that relates mentions")
+	case t.GetNeighbours() < 0 || t.GetNeighbours() > maxNeighbours:
+		return fmt.Errorf("the task's neighbours is %d: give 1 to %d, or 0 to label only given pairs", t.GetNeighbours(), maxNeighbours)
+	case !t.GetTemporal():
+		return nil
+	case !slices.Equal(t.GetEntityTypes(), []string{Event, Time}):
+		return fmt.Errorf("a temporal task's entity_types must be [%s, %s]", Event, Time)
+	}
+	for _, r := range t.GetRelations() {
+		if temporal.Merge(r.GetLabel()) == temporal.Unknown {
+			return fmt.Errorf("%q is not a temporal label: use BEFORE, AFTER and OVERLAP, or i2b2's eight", r.GetLabel())
+		}
+	}
 	return nil
+}
+
+// Swapped returns the label that says of tail and head what label says of head
+// and tail, or "" if the task has none.
+func Swapped(t *medrelv1.Task, label string) string {
+	for _, r := range t.GetRelations() {
+		switch {
+		case r.GetLabel() == label && r.GetSymmetric():
+			return label
+		case r.GetLabel() == label && r.GetInverse() != "":
+			return r.GetInverse()
+		case r.GetInverse() == label:
+			return r.GetLabel()
+		}
+	}
+	return ""
+}
+
+// Has says whether a label is the task's.
+func Has(t *medrelv1.Task, label string) bool {
+	return slices.ContainsFunc(t.GetRelations(), func(r *medrelv1.RelationType) bool { return r.GetLabel() == label })
 }
 
 // Labels returns the indexes into t.Relations of those with these argument
@@ -43,7 +94,7 @@ func Check(t *medrelv1.Task) error {
 func Labels(t *medrelv1.Task, headType, tailType string) []int {
 	var fitting []int
 	for i, r := range t.GetRelations() {
-		if r.GetHeadType() == headType && r.GetTailType() == tailType {
+		if r.GetHeadType() == "" || r.GetHeadType() == headType && r.GetTailType() == tailType {
 			fitting = append(fitting, i)
 		}
 	}
@@ -70,8 +121,12 @@ func checkRelation(t *medrelv1.Task, i int) error {
 	if err := checkName(fmt.Sprintf("the label of relation %d", i+1), r.GetLabel()); err != nil {
 		return err
 	}
+	if r.GetInverse() != "" && (!t.GetRelatesMentions() || r.GetSymmetric() || !Has(t, r.GetInverse())) {
+		return fmt.Errorf("relation %q has the inverse %q: that is for a directed relation between mentions, and must be a label of the task", r.GetLabel(), r.GetInverse())
+	}
+	anyType := t.GetRelatesMentions() && r.GetHeadType() == "" && r.GetTailType() == ""
 	for _, argument := range [][2]string{{"head_type", r.GetHeadType()}, {"tail_type", r.GetTailType()}} {
-		if !slices.Contains(t.GetEntityTypes(), argument[1]) {
+		if !anyType && !slices.Contains(t.GetEntityTypes(), argument[1]) {
 			return fmt.Errorf("relation %q has %s %q: use one of the task's entity_types (%s)",
 				r.GetLabel(), argument[0], argument[1], strings.Join(t.GetEntityTypes(), ", "))
 		}

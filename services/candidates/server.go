@@ -61,7 +61,7 @@ func load(ctx context.Context, b *bundle.Bundle) (*model, error) {
 	if err != nil {
 		return nil, unusable(err)
 	}
-	if m.features, err = pairing.Select(b.Manifest.GetFeatures()); err != nil {
+	if m.features, err = pairing.Select(m.task, b.Manifest.GetFeatures()); err != nil {
 		return nil, unusable(err)
 	}
 	if slices.Contains(b.Files(), bundle.LexiconFile) {

@@ -49,7 +49,7 @@ func run(ctx context.Context, name string, texts []string) error {
 	sep, _ := tokenizer.ID("[SEP]")
 	for _, text := range texts {
 		ids := append(append([]int32{cls}, tokenizer.Encode(text).GetIds()...), sep)
-		states, _, err := net.Encode(ctx, ids)
+		states, _, err := net.Graphs().Encode(ctx, ids)
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/task"
 	"github.com/medrel/medrel/services/candidates/pairing"
 	"github.com/medrel/medrel/services/tokenizer/sentences"
 	"github.com/medrel/medrel/services/tokenizer/wordpiece"
@@ -14,65 +15,84 @@ import (
 
 // Document is an annotated document, tokenized and paired.
 type Document struct {
-	// Source has the text, and the mentions as the candidates service gives them.
+	// Source is the document as it was read.
 	Source *medrelv1.Document
 	Pieces *medrelv1.Pieces
-	// Step holds the gold mentions, and the candidates whose two entities have
-	// concept ids: a corpus states relations by id, so it says nothing of the rest.
+	// Step holds the gold mentions, and the candidates that the corpus can speak of.
 	Step     *medrelv1.RelateStep
-	entities []*medrelv1.Entity
-	task     *medrelv1.Task
-	gold     map[statement]bool
+	Entities []*medrelv1.Entity
+	// Stated is how many different relations the corpus gives, among the candidates or not.
+	Stated int
+
+	task   *medrelv1.Task
+	labels [][]string // of each candidate
 }
 
-type statement struct{ label, head, tail string }
+// GivenPairs says whether a task's candidates are its corpus's own links.
+func GivenPairs(t *medrelv1.Task) bool { return t.GetRelatesMentions() && t.GetNeighbours() == 0 }
 
 // Prepare tokenizes and pairs a document, and checks it against the task.
-func Prepare(task *medrelv1.Task, tokenizer *wordpiece.Tokenizer, source *medrelv1.Document) (*Document, error) {
-	d := &Document{Pieces: tokenizer.Encode(source.GetText()), task: task, gold: map[statement]bool{}}
-	for _, relation := range source.GetRelations() {
-		i := slices.IndexFunc(task.GetRelations(), func(r *medrelv1.RelationType) bool { return r.GetLabel() == relation.GetType() })
-		if i < 0 {
-			return nil, fmt.Errorf("document %q has a relation labelled %q, which is not among the recipe's task.relations", source.GetId(), relation.GetType())
-		}
-		d.gold[statement{relation.GetType(), relation.GetHeadId(), relation.GetTailId()}] = true
-		if task.GetRelations()[i].GetSymmetric() {
-			d.gold[statement{relation.GetType(), relation.GetTailId(), relation.GetHeadId()}] = true
+func Prepare(t *medrelv1.Task, tokenizer *wordpiece.Tokenizer, source *medrelv1.Document) (*Document, error) {
+	d := &Document{Source: source, Pieces: tokenizer.Encode(source.GetText()), task: t}
+	split := sentences.Split(source.GetText(), int(source.GetTitleEnd()))
+	paired, err := pairing.Generate(t, nil, &medrelv1.GenerateRequest{Document: source, Sentences: split, PieceStarts: d.Pieces.GetStarts(), GivenPairs: GivenPairs(t)})
+	if err == nil {
+		d.Entities, d.Step = paired.GetEntities(), &medrelv1.RelateStep{Sentences: split, Mentions: paired.GetMentions(), Candidates: paired.GetCandidates()}
+		if t.GetRelatesMentions() {
+			err = d.labelLinks(source.GetLinks())
+		} else {
+			err = d.labelConcepts(source.GetRelations())
 		}
 	}
-	split := sentences.Split(source.GetText(), int(source.GetTitleEnd()))
-	paired, err := pairing.Generate(task, nil, &medrelv1.GenerateRequest{Document: source, Sentences: split, PieceStarts: d.Pieces.GetStarts()})
 	if err != nil {
 		return nil, fmt.Errorf("document %q: %w", source.GetId(), err)
 	}
-	d.Source = &medrelv1.Document{Id: source.GetId(), Text: source.GetText(), Mentions: paired.GetMentions()}
-	d.entities = paired.GetEntities()
-	linked := slices.DeleteFunc(paired.GetCandidates(), func(c *medrelv1.Candidate) bool {
-		return d.entities[c.GetHead()].GetConceptId() == "" || d.entities[c.GetTail()].GetConceptId() == ""
-	})
-	d.Step = &medrelv1.RelateStep{Sentences: split, Mentions: paired.GetMentions(), Candidates: linked}
 	return d, nil
+}
+
+// labelConcepts keeps the candidates whose two entities have concept ids, and
+// labels them. A corpus states relations by id, so it says nothing of the rest.
+func (d *Document) labelConcepts(relations []*medrelv1.ConceptRelation) error {
+	stated := map[[2]string][]string{}
+	for _, r := range relations {
+		label, pair := r.GetType(), [2]string{r.GetHeadId(), r.GetTailId()}
+		if !task.Has(d.task, label) {
+			return fmt.Errorf("it has a relation labelled %q, which is not among the recipe's task.relations", label)
+		}
+		if slices.Contains(stated[pair], label) {
+			continue
+		}
+		stated[pair] = append(stated[pair], label)
+		d.Stated++
+		if swapped := [2]string{pair[1], pair[0]}; task.Swapped(d.task, label) == label {
+			stated[swapped] = append(stated[swapped], label)
+		}
+	}
+	d.Step.Candidates = slices.DeleteFunc(d.Step.GetCandidates(), func(c *medrelv1.Candidate) bool {
+		return d.Entities[c.GetHead()].GetConceptId() == "" || d.Entities[c.GetTail()].GetConceptId() == ""
+	})
+	for _, c := range d.Step.GetCandidates() {
+		d.labels = append(d.labels, stated[[2]string{d.Entities[c.GetHead()].GetConceptId(), d.Entities[c.GetTail()].GetConceptId()}])
+	}
+	return nil
 }
 
 // Holds says whether the corpus gives a candidate a label.
 func (d *Document) Holds(candidate int32, label string) bool {
-	c := d.Step.GetCandidates()[candidate]
-	return d.gold[statement{label, d.entities[c.GetHead()].GetConceptId(), d.entities[c.GetTail()].GetConceptId()}]
+	return slices.Contains(d.labels[candidate], label)
 }
 
-// Related says whether the corpus gives a candidate any label.
+// Related says whether the corpus gives a candidate any of the task's labels.
 func (d *Document) Related(candidate int32) bool {
-	return slices.ContainsFunc(d.task.GetRelations(), func(r *medrelv1.RelationType) bool { return d.Holds(candidate, r.GetLabel()) })
+	return slices.ContainsFunc(d.labels[candidate], func(label string) bool { return task.Has(d.task, label) })
 }
 
-// Stated is how many different relations of a label the corpus gives, among the candidates or not.
-func (d *Document) Stated(label string) int {
-	symmetric := slices.ContainsFunc(d.task.GetRelations(), func(r *medrelv1.RelationType) bool { return r.GetLabel() == label && r.GetSymmetric() })
-	n := 0
-	for s := range d.gold {
-		if s.label == label && (!symmetric || s.head <= s.tail) {
-			n++
+// Targets sets a candidate's row of gold labels, and gives those that fit its types a weight.
+func (d *Document) Targets(candidate int32, gold, weights []float32, weight float32) {
+	c := d.Step.GetCandidates()[candidate]
+	for _, label := range task.Labels(d.task, d.Entities[c.GetHead()].GetType(), d.Entities[c.GetTail()].GetType()) {
+		if weights[label] = weight; d.Holds(candidate, d.task.GetRelations()[label].GetLabel()) {
+			gold[label] = 1
 		}
 	}
-	return n
 }

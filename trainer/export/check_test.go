@@ -42,7 +42,7 @@ func TestCheckTellsAnotherNetworkFromTheExportedOne(t *testing.T) {
 		reference, err := learner.Load(encoder.Config, base, heads)
 		require.NoError(t, err)
 		defer reference.Close()
-		return export.Check(t.Context(), built, runtime, reference, tokenizer)
+		return export.Check(t.Context(), built, runtime, reference.Reader(manifest), tokenizer)
 	}
 	require.NoError(t, check())
 

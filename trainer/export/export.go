@@ -42,21 +42,43 @@ func Graphs(files map[string][]byte, runtime string, manifest *medrelv1.Manifest
 	}
 	e := exporter{backend, store, config}
 
+	if manifest.GetFamily() == document.Family {
+		err = e.document(files, manifest)
+	} else {
+		err = e.pairwise(files, manifest)
+	}
+	if err != nil {
+		return err
+	}
+	if files[onnx.EncoderInt8File], err = Quantise(files[onnx.EncoderFP32File]); err != nil {
+		return fmt.Errorf("the int8 encoder: %w", err)
+	}
+	return nil
+}
+
+func (e exporter) pairwise(files map[string][]byte, manifest *medrelv1.Manifest) (err error) {
+	window := int(manifest.GetEncoder().GetWindow())
+	files[onnx.EncoderFP32File], err = e.save(onnx.Instances,
+		func(pass *network.Pass, in []*graph.Node) []*graph.Node {
+			return []*graph.Node{pass.Classify(manifest.GetFamily(), in[0], in[1], in[2])}
+		},
+		shapes.Make(dtypes.Int32, 1, window), shapes.Make(dtypes.Int32, 1, window), shapes.Make(dtypes.Float32, 1, window))
+	return err
+}
+
+func (e exporter) document(files map[string][]byte, manifest *medrelv1.Manifest) (err error) {
 	files[onnx.EncoderFP32File], err = e.save(onnx.Encoder,
 		func(pass *network.Pass, in []*graph.Node) []*graph.Node { return pass.Encode(in[0], nil) },
 		shapes.MakeDynamic(dtypes.Int32, []int{1, shapes.DynamicDim}, []string{"", "pieces"}))
 	if err != nil {
 		return fmt.Errorf("the encoder: %w", err)
 	}
-	if files[onnx.EncoderInt8File], err = Quantise(files[onnx.EncoderFP32File]); err != nil {
-		return fmt.Errorf("the int8 encoder: %w", err)
-	}
 	indexes := shapes.MakeDynamic(dtypes.Int32, []int{shapes.DynamicDim}, []string{"pairs"})
 	files[onnx.PairsFile], err = e.save(onnx.Pairs,
 		func(pass *network.Pass, in []*graph.Node) []*graph.Node {
 			return []*graph.Node{pass.PairHead(in[0], network.PairsOf(in[1:]))}
 		},
-		rows("pieces", config.HiddenSize), rows("mentions", 2), indexes, indexes, rows("pairs", 6), rows("pairs", document.FeatureWidth(manifest)))
+		rows("pieces", e.config.HiddenSize), rows("mentions", 2), indexes, indexes, rows("pairs", 6), rows("pairs", document.FeatureWidth(manifest)))
 	if err != nil {
 		return fmt.Errorf("the pair head: %w", err)
 	}

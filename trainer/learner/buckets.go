@@ -37,8 +37,8 @@ func unpadded(data []float32, paddedRows, rows int) document.Matrix {
 }
 
 // windowTensors returns the ids and mask [B, T] of windows of one length, and T.
-func (n *Network) windowTensors(windows ...[]int32) (ids, mask *tensors.Tensor, length int) {
-	length = min(lengthBucket(len(windows[0])), n.config.MaxPositions)
+func windowTensors(longest int, windows ...[]int32) (ids, mask *tensors.Tensor, length int) {
+	length = min(lengthBucket(len(windows[0])), longest)
 	allIDs, allMask := make([]int32, len(windows)*length), make([]float32, len(windows)*length)
 	for w, window := range windows {
 		for i, id := range window {

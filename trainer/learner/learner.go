@@ -3,11 +3,11 @@
 package learner
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 
 	"github.com/gomlx/compute"
@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/services/inference/document"
 	"github.com/medrel/medrel/trainer/corpus"
 	"github.com/medrel/medrel/trainer/network"
 	"github.com/medrel/medrel/trainer/optimizer"
@@ -36,41 +37,49 @@ const (
 	averages  = "average"
 )
 
-// Learner trains one `document` network, and as a Network runs its current
-// Weights. It is not safe for concurrent use.
+// Learner trains one network, and as a Network runs its current Weights. It is
+// not safe for concurrent use.
 type Learner struct {
 	*Network
 	recipe    *recipe.Recipe
-	manifest  *medrelv1.Manifest
-	maskID    int32
+	lessons   lessons
 	names     []string
-	optimizer *optimizer.AdamW
+	optimizer *optimizer.Optimizer
 
 	learn, accumulate, update *model.Exec
 }
 
+// lessons are a corpus as one family learns from it.
+type lessons interface {
+	examples() int
+	// atOnce is the most examples in one pass.
+	atOnce() int
+	// tensors returns the inputs of loss for some examples, and how many pieces they hold.
+	tensors(examples []int, random *rand.Rand) (inputs []*tensors.Tensor, pieces int)
+	loss(pass *network.Pass, inputs []*graph.Node) *graph.Node
+}
+
 // Plan is what a Learner is to train.
 type Plan struct {
-	Recipe   *recipe.Recipe
-	Manifest *medrelv1.Manifest
-	Config   pretrained.Config
+	Recipe    *recipe.Recipe
+	Manifest  *medrelv1.Manifest
+	Documents []*corpus.Document
+	Config    pretrained.Config
 	// Encoder is the pretrained encoder's network.EncoderParameters.
 	Encoder weights.Set
 	// MaskID is the id of [MASK].
-	MaskID        int32
-	StepsPerEpoch int
+	MaskID int32
 }
 
 // New returns an untrained network, seeded by its recipe.
 func New(plan Plan) (*Learner, error) {
 	training := plan.Recipe.Training
 	random := rand.New(rand.NewPCG(training.Seed, 0))
-	trained := network.NewHeads(plan.Manifest, plan.Recipe.Network.Width, random)
-	fixed := weights.Set{}
+	fixed, trained := plan.Encoder, network.NewHeads(plan.Manifest, plan.Recipe.Network.Width, random)
 	if rank := plan.Recipe.Encoder.LoRARank; rank > 0 {
-		fixed = plan.Encoder
 		maps.Copy(trained, network.NewAdapters(plan.Encoder, rank, random))
-	} else {
+	} else if plan.Recipe.Encoder.Vectors == "" {
+		fixed = nil
 		maps.Copy(trained, plan.Encoder)
 	}
 	blank := weights.Set{}
@@ -82,12 +91,15 @@ func New(plan Plan) (*Learner, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Learner{
-		Network: current, recipe: plan.Recipe, manifest: plan.Manifest, maskID: plan.MaskID, names: slices.Sorted(maps.Keys(trained)),
-		optimizer: &optimizer.AdamW{
-			Steps: plan.StepsPerEpoch * training.Epochs, WarmUp: training.WarmUp, WeightDecay: training.WeightDecay,
-			ClipNorm: training.ClipNorm, AverageSteps: training.AverageEpochs * float64(plan.StepsPerEpoch),
-		},
+	l := &Learner{Network: current, recipe: plan.Recipe, names: slices.Sorted(maps.Keys(trained))}
+	if plan.Recipe.Family == document.Family {
+		l.lessons = newDocumentLessons(plan)
+	} else {
+		l.lessons = newPairLessons(plan)
+	}
+	l.optimizer = &optimizer.Optimizer{
+		AdaDelta: training.Optimizer == recipe.AdaDelta, Steps: l.StepsPerEpoch() * training.Epochs, WarmUp: training.WarmUp,
+		WeightDecay: training.WeightDecay, ClipNorm: training.ClipNorm, AverageSteps: training.AverageEpochs * float64(l.StepsPerEpoch()),
 	}
 	for scope, set := range map[string]weights.Set{values: trained, gradients: blank, means: blank, squares: blank} {
 		if err := network.Declare(l.store.Scope("/"+scope), set); err != nil {
@@ -113,56 +125,64 @@ func New(plan Plan) (*Learner, error) {
 	return l, nil
 }
 
-// learnGraph returns an example's loss, then its gradients. Its inputs are exampleTensors'.
-func (l *Learner) learnGraph(in []*graph.Node) []*graph.Node {
-	noise, ids, mask, pieces, tags, members, gold, weights := in[0], in[1], in[2], in[3], in[4], in[5], in[6], in[7]
-	pass := l.pass(ids.Graph(), values)
-	pass.Noise = &network.Noise{State: noise, Encoder: l.recipe.Encoder.Dropout, Head: l.recipe.Network.Dropout}
-	states := graph.Gather(pass.BERT(ids, mask), pieces)
-	loss := graph.Add(
-		network.TagLoss(pass.MentionHead(states), tags),
-		network.RelationLoss(pass.PairHead(states, network.PairsOf(in[8:])), members, gold, weights),
-	)
-	return append([]*graph.Node{loss}, autodiff.Gradient(loss, l.optimizer.Values(ids.Graph())...)...)
+// StepsPerEpoch is the number of batches.
+func (l *Learner) StepsPerEpoch() int {
+	return (l.lessons.examples() + l.recipe.Training.BatchSize - 1) / l.recipe.Training.BatchSize
 }
 
-// Step learns from one batch and returns its mean loss. All its randomness comes
-// from the recipe's seed and the step's number, and gradients are summed in one
-// order, so a resumed run repeats it exactly.
-func (l *Learner) Step(step int, batch []*corpus.Example) (float64, error) {
+// Batches returns the examples of each step of an epoch.
+func (l *Learner) Batches(epoch int) [][]int {
+	order := rand.New(rand.NewPCG(^l.recipe.Training.Seed, uint64(epoch))).Perm(l.lessons.examples())
+	return slices.Collect(slices.Chunk(order, l.recipe.Training.BatchSize))
+}
+
+// learnGraph takes the state of the noise and then a pass's inputs. It returns their loss, then its gradients.
+func (l *Learner) learnGraph(in []*graph.Node) []*graph.Node {
+	pass := l.pass(in[0].Graph(), values)
+	pass.Noise = &network.Noise{State: in[0], Encoder: l.recipe.Encoder.Dropout, Head: l.recipe.Network.Dropout}
+	loss := l.lessons.loss(pass, in[1:])
+	return append([]*graph.Node{loss}, autodiff.Gradient(loss, l.optimizer.Values(pass.Graph)...)...)
+}
+
+// Step learns from one batch, and returns its mean loss and its number of pieces.
+// All its randomness comes from the recipe's seed and the step's number, and
+// gradients are summed in one order, so a resumed run repeats it exactly.
+func (l *Learner) Step(ctx context.Context, step int, batch []int) (loss float64, pieces int, err error) {
+	// A step that stopped half way would leave its gradients to the next.
+	ctx = context.WithoutCancel(ctx)
 	random := rand.New(rand.NewPCG(l.recipe.Training.Seed, uint64(step)+1))
-	total := 0.0
-	// An example on each core does more than one example across them all.
-	for examples := range slices.Chunk(batch, runtime.GOMAXPROCS(0)) {
+	// A pass on each core does more than one pass across them all.
+	for passes := range slices.Chunk(slices.Collect(slices.Chunk(batch, l.lessons.atOnce())), l.Parallelism()) {
 		var group errgroup.Group
-		results := make([][]*tensors.Tensor, len(examples))
-		for i, example := range examples {
+		results := make([][]*tensors.Tensor, len(passes))
+		for i, examples := range passes {
 			noise, err := graph.RNGStateFromSeedForBackend(l.backend, compute.RNGDefault, random.Int64())
-			inputs := append([]*tensors.Tensor{noise}, l.exampleTensors(example, random)...)
+			inputs, n := l.lessons.tensors(examples, random)
+			pieces += n
 			group.Go(func() error {
 				if err == nil {
-					results[i], err = run(l.learn, inputs)
+					results[i], err = run(l.learn, append([]*tensors.Tensor{noise}, inputs...))
 				}
 				return err
 			})
 		}
 		if err := group.Wait(); err != nil {
-			return 0, err
+			return 0, 0, err
 		}
 		for _, result := range results {
-			loss, err := call(l.accumulate, result)
+			own, err := call(ctx, l.accumulate, result)
 			if err != nil {
-				return 0, err
+				return 0, 0, err
 			}
-			total += float64(loss[0][0])
+			loss += float64(own[0][0])
 		}
 	}
-	norm, err := call(l.update, []*tensors.Tensor{tensors.FromValue(l.optimizer.Schedule(step))})
+	norm, err := call(ctx, l.update, []*tensors.Tensor{tensors.FromValue(l.optimizer.Schedule(step))})
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
-	if sum := total + float64(norm[0][0]); math.IsNaN(sum) || math.IsInf(sum, 0) {
-		return 0, fmt.Errorf("training diverged at step %d: lower the recipe's learning rates", step+1)
+	if sum := loss + float64(norm[0][0]); math.IsNaN(sum) || math.IsInf(sum, 0) {
+		return 0, 0, fmt.Errorf("training diverged at step %d: lower the recipe's learning rates", step+1)
 	}
-	return total / float64(len(batch)), nil
+	return loss / float64(len(batch)), pieces, nil
 }

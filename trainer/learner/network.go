@@ -3,6 +3,7 @@ package learner
 import (
 	"context"
 	"errors"
+	"runtime"
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/gobackend"
@@ -10,18 +11,19 @@ import (
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/gomlx/gomlx/ml/model"
 
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/services/inference/document"
+	"github.com/medrel/medrel/services/inference/family"
 	"github.com/medrel/medrel/trainer/network"
 	"github.com/medrel/medrel/trainer/pretrained"
 	"github.com/medrel/medrel/trainer/weights"
 )
 
-// Network runs a `document` network in GoMLX, without dropout. It is a document.Graphs.
+// Network runs a network in GoMLX, without dropout.
 type Network struct {
-	config         pretrained.Config
-	backend        compute.Backend
-	store          *model.Store
-	encode, relate *model.Exec
+	config  pretrained.Config
+	backend compute.Backend
+	store   *model.Store
 }
 
 // Load returns the network that has the trained parameters, and the encoder's for the rest.
@@ -33,12 +35,6 @@ func Load(config pretrained.Config, encoder, trained weights.Set) (*Network, err
 		return nil, err
 	}
 	n := &Network{config: config, backend: backend, store: model.NewStore()}
-	n.encode = n.compile(func(in []*graph.Node) []*graph.Node {
-		return n.pass(in[0].Graph(), averages).Encode(in[0], in[1])
-	})
-	n.relate = n.compile(func(in []*graph.Node) []*graph.Node {
-		return []*graph.Node{n.pass(in[0].Graph(), averages).PairHead(in[0], network.PairsOf(in[1:]))}
-	})
 	err = errors.Join(network.Declare(n.store.Scope("/"+frozen), encoder), network.Declare(n.store.Scope("/"+averages), trained))
 	if err != nil {
 		n.Close()
@@ -53,30 +49,15 @@ func (n *Network) Close() {
 	n.backend.Finalize()
 }
 
-// Parallelism is 1, since GoMLX spreads each call over the cores.
-func (n *Network) Parallelism() int { return 1 }
+// Parallelism is the number of cores.
+func (n *Network) Parallelism() int { return runtime.GOMAXPROCS(0) }
 
-// Encode implements document.Graphs.
-func (n *Network) Encode(ctx context.Context, window []int32) (states, tags document.Matrix, err error) {
-	if err := ctx.Err(); err != nil {
-		return states, tags, err
+// Reader runs the network as the server runs its export.
+func (n *Network) Reader(manifest *medrelv1.Manifest) family.Reader {
+	if manifest.GetFamily() == document.Family {
+		return family.Document{Graphs: n.Graphs(), Manifest: manifest}
 	}
-	ids, mask, length := n.windowTensors(window)
-	out, err := call(n.encode, []*tensors.Tensor{ids, mask})
-	if err != nil {
-		return states, tags, err
-	}
-	return unpadded(out[0], length, len(window)), unpadded(out[1], length, len(window)), nil
-}
-
-// Relate implements document.Graphs.
-func (n *Network) Relate(_ context.Context, states document.Matrix, batch *document.Batch) (document.Matrix, error) {
-	pairs, rows := batchTensors(batch)
-	out, err := call(n.relate, append([]*tensors.Tensor{paddedRows(states, pairBucket(states.Len()))}, pairs...))
-	if err != nil {
-		return document.Matrix{}, err
-	}
-	return unpadded(out[0], rows, len(batch.Heads)), nil
+	return family.Pairwise{Graph: n.classifier(manifest.GetFamily()), Manifest: manifest}
 }
 
 func (n *Network) variable(scope, name string) *model.Variable {
@@ -109,7 +90,10 @@ func run(exec *model.Exec, inputs []*tensors.Tensor) ([]*tensors.Tensor, error) 
 }
 
 // call is run, with the outputs as Go values.
-func call(exec *model.Exec, inputs []*tensors.Tensor) ([][]float32, error) {
+func call(ctx context.Context, exec *model.Exec, inputs []*tensors.Tensor) ([][]float32, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	outputs, err := run(exec, inputs)
 	if err != nil {
 		return nil, err

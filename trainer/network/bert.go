@@ -10,15 +10,15 @@ import (
 )
 
 // BERT is the encoder of Devlin et al. (2019). mask is 1 on pieces and 0 on
-// padding, or nil if there is none.
+// padding, or nil if there is none; segments is nil if all are the first.
 //
-//	ids, mask [B, T] -> states [B*T, H]
-func (p *Pass) BERT(ids, mask *Node) *Node {
+//	ids, segments, mask [B, T] -> states [B*T, H]
+func (p *Pass) BERT(ids, segments, mask *Node) *Node {
 	var padding *Node // [B, 1, 1, T]
 	if mask != nil {
 		padding = ExpandAxes(MulScalar(OneMinus(mask), excluded), 1, 2)
 	}
-	x := p.embeddings(ids)
+	x := p.embeddings(ids, segments)
 	for i := range p.Encoder.Layers {
 		layer := fmt.Sprintf("encoder.layer.%d.", i)
 		x = p.residual(layer+"attention.output", x, p.selfAttention(layer+"attention.self", x, ids, padding))
@@ -27,11 +27,15 @@ func (p *Pass) BERT(ids, mask *Node) *Node {
 	return x
 }
 
-// ids [B, T] -> [B*T, H]
-func (p *Pass) embeddings(ids *Node) *Node {
-	words := Gather(p.parameter("embeddings.word_embeddings.weight"), ExpandAxes(ids, -1))
+// ids, segments [B, T] -> [B*T, H]
+func (p *Pass) embeddings(ids, segments *Node) *Node {
+	words := Gather(p.parameter(WordVectors), ExpandAxes(ids, -1))
 	positions := DynamicIota(p.Graph, dtypes.Int32, 1, StaticDim(1), DimensionSpecFor(ids, 1), StaticDim(1))
-	segment := ExpandAxes(Slice(p.parameter("embeddings.token_type_embeddings.weight"), AxisElem(0)), 0)
+	kinds := p.parameter("embeddings.token_type_embeddings.weight")
+	segment := ExpandAxes(Slice(kinds, AxisElem(0)), 0)
+	if segments != nil {
+		segment = Gather(kinds, ExpandAxes(segments, -1))
+	}
 	x := Add(words, Add(Gather(p.parameter("embeddings.position_embeddings.weight"), positions), segment))
 	return p.encoderDropout(p.layerNorm("embeddings.LayerNorm", p.flatten(x)))
 }

@@ -12,7 +12,7 @@ import (
 //
 //	ids, mask [B, T] -> states [B*T, H], tags [B*T, tags]
 func (p *Pass) Encode(ids, mask *Node) []*Node {
-	states := p.BERT(ids, mask)
+	states := p.BERT(ids, nil, mask)
 	return []*Node{states, p.MentionHead(states)}
 }
 

@@ -19,3 +19,12 @@ func RelationLoss(logits, members, gold, weights *Node) *Node {
 	odds := AddScalar(DotProduct(members, Exp(ClipScalar(logits, -40, 40))), 1e-18)
 	return ReduceAllSum(Mul(weights, Sub(Log1p(odds), Mul(gold, Log(odds)))))
 }
+
+// ExclusiveLoss is the softmax cross-entropy of each row's labels, with a logit
+// of 0 for none. A row's weight stands in the column of each label that fits it.
+//
+//	logits, gold, weights [P, L] -> scalar
+func ExclusiveLoss(logits, gold, weights *Node) *Node {
+	odds := ReduceSum(Mul(Exp(MinScalar(logits, 40)), Sign(weights)), 1)
+	return Sub(ReduceAllSum(Mul(ReduceMax(weights, 1), Log1p(odds))), ReduceAllSum(Mul(weights, Mul(gold, MinScalar(logits, 40)))))
+}

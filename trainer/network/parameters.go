@@ -13,6 +13,7 @@ import (
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/services/inference/document"
+	"github.com/medrel/medrel/services/inference/pairwise"
 	"github.com/medrel/medrel/trainer/weights"
 )
 
@@ -20,7 +21,7 @@ const (
 	attentionWidth = 64
 	adapterIn      = ".lora_a"
 	adapterOut     = ".lora_b"
-	// priorLogit starts each mention pair off as unlikely, as most are.
+	// priorLogit starts each of two concepts' mention pairs off as unlikely, as most are.
 	priorLogit = -3
 )
 
@@ -63,14 +64,15 @@ func NewAdapters(encoder weights.Set, rank int, random *rand.Rand) weights.Set {
 	return set
 }
 
-// NewHeads returns the untrained heads of the `document` network.
+// NewHeads returns the untrained heads of a manifest's family.
 func NewHeads(manifest *medrelv1.Manifest, width int, random *rand.Rand) weights.Set {
 	hidden, features := int(manifest.GetEncoder().GetHiddenSize()), document.FeatureWidth(manifest)
-	labels := len(manifest.GetTask().GetRelations())
-	set := weights.Set{"pairs.key.weight": uniform(hidden, attentionWidth, random)}
-	dense := func(name string, in, out int) {
-		set[name+".weight"], set[name+".bias"] = uniform(in, out, random), zeros(out)
+	labels := document.LogitWidth(manifest.GetTask())
+	if family := manifest.GetFamily(); slices.Contains(pairwise.Families, family) {
+		return newClassifier(family, hidden, len(manifest.GetTask().GetRelations()), random)
 	}
+	set := weights.Set{"pairs.key.weight": uniform(hidden, attentionWidth, random)}
+	dense := func(name string, in, out int) { addDense(set, name, in, out, random) }
 	dense("mentions.tags", hidden, document.TagCount(manifest.GetTask()))
 	dense("pairs.head", hidden, width)
 	dense("pairs.tail", hidden, width)
@@ -81,8 +83,14 @@ func NewHeads(manifest *medrelv1.Manifest, width int, random *rand.Rand) weights
 	dense("pairs.features", features, width)
 	dense("pairs.labels", width, labels)
 	dense("pairs.prior", features, labels)
-	copy(set["pairs.prior.bias"].Data, slices.Repeat([]float32{priorLogit}, labels))
+	if !manifest.GetTask().GetRelatesMentions() {
+		copy(set["pairs.prior.bias"].Data, slices.Repeat([]float32{priorLogit}, labels))
+	}
 	return set
+}
+
+func addDense(set weights.Set, name string, in, out int, random *rand.Rand) {
+	set[name+".weight"], set[name+".bias"] = uniform(in, out, random), zeros(out)
 }
 
 // Merge returns the parameters of a plain network: the encoder's, replaced by

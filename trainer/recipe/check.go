@@ -8,11 +8,15 @@ import (
 	"github.com/medrel/medrel/internal/registry"
 	"github.com/medrel/medrel/internal/task"
 	"github.com/medrel/medrel/services/inference/document"
+	"github.com/medrel/medrel/services/inference/pairwise"
 )
 
 func (r *Recipe) check() error {
 	if err := registry.CheckName(r.Name); err != nil {
 		return fmt.Errorf("name: %w", err)
+	}
+	if r.Task.Relates != "concepts" && r.Task.Relates != "mentions" {
+		return errors.New("task.relates must be concepts or mentions")
 	}
 	if err := task.Check(r.Task.Proto()); err != nil {
 		return err
@@ -22,25 +26,36 @@ func (r *Recipe) check() error {
 	}
 	share := func(x float64) bool { return x >= 0 && x < 1 }
 	e, t := r.Encoder, r.Training
-	chosen := len(r.Data.Development) > 0
+	chosen := len(r.Data.Development)+len(r.Data.DevelopmentIDs) > 0
+	given := r.Task.Relates == "mentions" && r.Task.Neighbours == 0
+	perPair, words := slices.Contains(pairwise.Families, r.Family), r.Family == pairwise.CNN
 	for _, rule := range []struct {
 		holds     bool
 		otherwise string
 	}{
-		{r.Family == document.Family, `family must be "document"`},
+		{r.Family == document.Family || perPair, "family must be document, bert-cnn, bert-linear or cnn"},
 		{len(r.Data.Train) > 0, "data.train must name at least one file"},
 		{
 			!slices.ContainsFunc(r.Data.Development, func(file string) bool { return slices.Contains(r.Data.Train, file) }),
 			"no file may be in both data.train and data.development",
 		},
-		{chosen || t.Threshold != 0, "give data.development to choose the threshold on, or set training.threshold"},
-		{e.Name != "", "encoder.name must be a Hugging Face model or a folder"},
+		{
+			!slices.ContainsFunc(r.Data.TestIDs, func(id string) bool { return slices.Contains(r.Data.DevelopmentIDs, id) }),
+			"no document may be in both data.development_ids and data.test_ids",
+		},
+		{chosen || given || t.Threshold != 0, "give data.development to choose the threshold on, or set training.threshold"},
+		{words || e.Name != "", "encoder.name must be a Hugging Face model or a folder"},
+		{words || e.Vectors == "", "encoder.vectors is for the family cnn"},
+		{!words || e.Name == "" && e.LoRARank == 0, "the family cnn reads encoder.vectors, and has no encoder.name or encoder.lora_rank"},
+		{e.Dimensions > 0 && e.Dimensions <= 4096, "encoder.dimensions must be from 1 to 4096"},
 		{e.Window >= 8, "encoder.window must be at least 8"},
-		{e.Overlap >= 0 && e.Overlap <= e.Window/2, "encoder.overlap must be from 0 to half of encoder.window"},
+		{perPair || e.Overlap >= 0 && e.Overlap <= e.Window/2, "encoder.overlap must be from 0 to half of encoder.window"},
 		{e.LoRARank >= 0 && e.LoRARank <= 1024, "encoder.lora_rank must be from 0 (full fine-tuning) to 1024"},
 		{share(e.Dropout), "encoder.dropout must be at least 0 and below 1"},
 		{r.Network.Width > 0 && r.Network.Width <= 4096, "network.width must be from 1 to 4096"},
 		{share(r.Network.Dropout), "network.dropout must be at least 0 and below 1"},
+		{t.Optimizer == AdamW || t.Optimizer == AdaDelta, "training.optimizer must be adamw or adadelta"},
+		{!perPair || t.MaskMentions == 0, "training.mask_mentions is for the family document"},
 		{t.Epochs > 0, "training.epochs must be at least 1"},
 		{t.BatchSize > 0, "training.batch_size must be at least 1"},
 		{t.EncoderLearningRate > 0, "training.encoder_learning_rate must be above 0"},

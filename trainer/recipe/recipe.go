@@ -4,6 +4,7 @@ package recipe
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/services/inference/pairwise"
 )
 
 // Recipe is a checked recipe, with defaults filled in.
@@ -39,6 +41,11 @@ type Task struct {
 	EntityTypes []string   `yaml:"entity_types"`
 	Relations   []Relation `yaml:"relations"`
 	MaxDistance int32      `yaml:"max_distance"`
+	// Relates is "concepts" or "mentions".
+	Relates             string `yaml:"relates"`
+	Neighbours          int32  `yaml:"neighbours"`
+	Temporal            bool   `yaml:"temporal"`
+	AllowContradictions bool   `yaml:"allow_contradictions"`
 }
 
 // Relation is a label and the entity types that it joins.
@@ -47,22 +54,28 @@ type Relation struct {
 	Head      string `yaml:"head"`
 	Tail      string `yaml:"tail"`
 	Symmetric bool   `yaml:"symmetric"`
+	Inverse   string `yaml:"inverse"`
 }
 
 // Data names the corpus files, relative to the data folder.
 type Data struct {
 	Train       []string `yaml:"train"`
 	Development []string `yaml:"development"`
+	// These name documents of those files that are not to be trained on.
+	DevelopmentIDs []string `yaml:"development_ids"`
+	TestIDs        []string `yaml:"test_ids"`
 }
 
 // Encoder is the pretrained encoder and how it is tuned.
 type Encoder struct {
-	Name      string            `yaml:"name"`
-	Checksums map[string]string `yaml:"checksums"`
-	Window    int32             `yaml:"window"`
-	Overlap   int32             `yaml:"overlap"`
-	LoRARank  int               `yaml:"lora_rank"`
-	Dropout   float64           `yaml:"dropout"`
+	Name       string            `yaml:"name"`
+	Checksums  map[string]string `yaml:"checksums"`
+	Window     int32             `yaml:"window"`
+	Overlap    int32             `yaml:"overlap"`
+	LoRARank   int               `yaml:"lora_rank"`
+	Vectors    string            `yaml:"vectors"`
+	Dimensions int               `yaml:"dimensions"`
+	Dropout    float64           `yaml:"dropout"`
 }
 
 // Network sizes the heads.
@@ -73,6 +86,7 @@ type Network struct {
 
 // Training is the schedule and the loss.
 type Training struct {
+	Optimizer           string  `yaml:"optimizer"`
 	Epochs              int     `yaml:"epochs"`
 	BatchSize           int     `yaml:"batch_size"`
 	EncoderLearningRate float64 `yaml:"encoder_learning_rate"`
@@ -88,14 +102,20 @@ type Training struct {
 	Seed                uint64  `yaml:"seed"`
 }
 
+// The values of training.optimizer.
+const (
+	AdamW    = "adamw"
+	AdaDelta = "adadelta"
+)
+
 func defaults() *Recipe {
 	return &Recipe{
 		Family:  "document",
-		Task:    Task{MaxDistance: 1024},
-		Encoder: Encoder{Window: 512, Overlap: 64, Dropout: 0.1},
+		Task:    Task{MaxDistance: 1024, Relates: "concepts"},
+		Encoder: Encoder{Window: 512, Overlap: 64, Dimensions: 300, Dropout: 0.1},
 		Network: Network{Width: 256, Dropout: 0.1},
 		Training: Training{
-			Epochs: 10, BatchSize: 2, HeadLearningRate: 1e-3, WarmUp: 0.06,
+			Optimizer: AdamW, Epochs: 10, BatchSize: 2, WarmUp: 0.06,
 			WeightDecay: 0.01, ClipNorm: 1, AverageEpochs: 1, MentionWeight: 1, Seed: 1,
 		},
 	}
@@ -129,12 +149,14 @@ func Parse(text []byte) (*Recipe, error) {
 		return nil, err
 	}
 	r.Text = strings.ToValidUTF8(string(text), "")
-	if r.Training.EncoderLearningRate == 0 {
-		r.Training.EncoderLearningRate = 5e-5
-		if r.Encoder.LoRARank > 0 {
-			r.Training.EncoderLearningRate = 1e-3
-		}
+	head, encoder := 1e-3, 1e-3
+	if r.Training.Optimizer == AdaDelta {
+		head, encoder = 1, 1
+	} else if r.Encoder.LoRARank == 0 && r.Family != pairwise.CNN {
+		encoder = 5e-5
 	}
+	r.Training.HeadLearningRate = cmp.Or(r.Training.HeadLearningRate, head)
+	r.Training.EncoderLearningRate = cmp.Or(r.Training.EncoderLearningRate, encoder)
 	if err := r.check(); err != nil {
 		return nil, err
 	}
@@ -143,14 +165,21 @@ func Parse(text []byte) (*Recipe, error) {
 
 // Files returns every file that the recipe reads from the data folder.
 func (r *Recipe) Files() []string {
-	return slices.Concat(r.Data.Train, r.Data.Development, r.Publish.HeldOut)
+	files := slices.Concat(r.Data.Train, r.Data.Development, r.Publish.HeldOut)
+	if r.Encoder.Vectors != "" {
+		files = append(files, r.Encoder.Vectors)
+	}
+	return files
 }
 
 // Proto returns the task as bundles and services have it.
 func (t Task) Proto() *medrelv1.Task {
-	task := &medrelv1.Task{Name: t.Name, EntityTypes: t.EntityTypes, MaxDistance: t.MaxDistance}
+	task := &medrelv1.Task{
+		Name: t.Name, EntityTypes: t.EntityTypes, MaxDistance: t.MaxDistance, RelatesMentions: t.Relates == "mentions",
+		Neighbours: t.Neighbours, Temporal: t.Temporal, AllowContradictions: t.AllowContradictions,
+	}
 	for _, r := range t.Relations {
-		task.Relations = append(task.Relations, &medrelv1.RelationType{Label: r.Label, HeadType: r.Head, TailType: r.Tail, Symmetric: r.Symmetric})
+		task.Relations = append(task.Relations, &medrelv1.RelationType{Label: r.Label, HeadType: r.Head, TailType: r.Tail, Symmetric: r.Symmetric, Inverse: r.Inverse})
 	}
 	return task
 }

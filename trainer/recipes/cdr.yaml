@@ -24,7 +24,7 @@ training:
   encoder_learning_rate: 0.0015
   mention_weight: 3
   mask_mentions: 0.15
-  threshold: 0.4
+  threshold: 0.2
 credits:
   - "BioCreative V CDR corpus (Li et al. 2016), NCBI and CTD; public domain"
   - "all-MiniLM-L6-v2 (Sentence Transformers); Apache-2.0"

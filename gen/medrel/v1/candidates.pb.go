@@ -118,7 +118,9 @@ type GenerateResponse struct {
 	// In the order of their first mentions.
 	Entities []*Entity `protobuf:"bytes,2,rep,name=entities,proto3" json:"entities,omitempty"`
 	// Ordered by head, then tail.
-	Candidates    []*Candidate `protobuf:"bytes,3,rep,name=candidates,proto3" json:"candidates,omitempty"`
+	Candidates []*Candidate `protobuf:"bytes,3,rep,name=candidates,proto3" json:"candidates,omitempty"`
+	// How many given links could not be made candidates.
+	UnpairedLinks int32 `protobuf:"varint,4,opt,name=unpaired_links,json=unpairedLinks,proto3" json:"unpaired_links,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -174,6 +176,13 @@ func (x *GenerateResponse) GetCandidates() []*Candidate {
 	return nil
 }
 
+func (x *GenerateResponse) GetUnpairedLinks() int32 {
+	if x != nil {
+		return x.UnpairedLinks
+	}
+	return 0
+}
+
 // Two entities that might be related.
 type Candidate struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -185,8 +194,13 @@ type Candidate struct {
 	Features []float32 `protobuf:"fixed32,3,rep,packed,name=features,proto3" json:"features,omitempty"`
 	// With `tail_mentions`, the mention pairs within the task's distance, as
 	// indexes into the mentions. The two lists are of one length, at least 1.
-	HeadMentions  []int32 `protobuf:"varint,4,rep,packed,name=head_mentions,json=headMentions,proto3" json:"head_mentions,omitempty"`
-	TailMentions  []int32 `protobuf:"varint,5,rep,packed,name=tail_mentions,json=tailMentions,proto3" json:"tail_mentions,omitempty"`
+	HeadMentions []int32 `protobuf:"varint,4,rep,packed,name=head_mentions,json=headMentions,proto3" json:"head_mentions,omitempty"`
+	TailMentions []int32 `protobuf:"varint,5,rep,packed,name=tail_mentions,json=tailMentions,proto3" json:"tail_mentions,omitempty"`
+	// Set for one mention pair that may lie any distance apart: the index of the
+	// one mention whose surroundings are to be read.
+	ReadAround *int32 `protobuf:"varint,6,opt,name=read_around,json=readAround,proto3,oneof" json:"read_around,omitempty"`
+	// Whether that is because the other is the time of admission or discharge.
+	SectionTime   bool `protobuf:"varint,7,opt,name=section_time,json=sectionTime,proto3" json:"section_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -256,6 +270,20 @@ func (x *Candidate) GetTailMentions() []int32 {
 	return nil
 }
 
+func (x *Candidate) GetReadAround() int32 {
+	if x != nil && x.ReadAround != nil {
+		return *x.ReadAround
+	}
+	return 0
+}
+
+func (x *Candidate) GetSectionTime() bool {
+	if x != nil {
+		return x.SectionTime
+	}
+	return false
+}
+
 var File_medrel_v1_candidates_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_candidates_proto_rawDesc = "" +
@@ -268,19 +296,24 @@ const file_medrel_v1_candidates_proto_rawDesc = "" +
 	"\fpiece_starts\x18\x04 \x03(\x05R\vpieceStarts\x12\x12\n" +
 	"\x04link\x18\x05 \x01(\bR\x04link\x12\x1f\n" +
 	"\vgiven_pairs\x18\x06 \x01(\bR\n" +
-	"givenPairs\"\xa7\x01\n" +
+	"givenPairs\"\xce\x01\n" +
 	"\x10GenerateResponse\x12.\n" +
 	"\bmentions\x18\x01 \x03(\v2\x12.medrel.v1.MentionR\bmentions\x12-\n" +
 	"\bentities\x18\x02 \x03(\v2\x11.medrel.v1.EntityR\bentities\x124\n" +
 	"\n" +
 	"candidates\x18\x03 \x03(\v2\x14.medrel.v1.CandidateR\n" +
-	"candidates\"\x99\x01\n" +
+	"candidates\x12%\n" +
+	"\x0eunpaired_links\x18\x04 \x01(\x05R\runpairedLinks\"\xf2\x01\n" +
 	"\tCandidate\x12\x12\n" +
 	"\x04head\x18\x01 \x01(\x05R\x04head\x12\x12\n" +
 	"\x04tail\x18\x02 \x01(\x05R\x04tail\x12\x1a\n" +
 	"\bfeatures\x18\x03 \x03(\x02R\bfeatures\x12#\n" +
 	"\rhead_mentions\x18\x04 \x03(\x05R\fheadMentions\x12#\n" +
-	"\rtail_mentions\x18\x05 \x03(\x05R\ftailMentions2]\n" +
+	"\rtail_mentions\x18\x05 \x03(\x05R\ftailMentions\x12$\n" +
+	"\vread_around\x18\x06 \x01(\x05H\x00R\n" +
+	"readAround\x88\x01\x01\x12!\n" +
+	"\fsection_time\x18\a \x01(\bR\vsectionTimeB\x0e\n" +
+	"\f_read_around2]\n" +
 	"\x11CandidatesService\x12H\n" +
 	"\bGenerate\x12\x1a.medrel.v1.GenerateRequest\x1a\x1b.medrel.v1.GenerateResponse\"\x03\x90\x02\x01B8Z6github.com/medrel/medrel/gen/medrel/v1;medrelv1b\x06proto3"
 
@@ -327,6 +360,7 @@ func file_medrel_v1_candidates_proto_init() {
 		return
 	}
 	file_medrel_v1_document_proto_init()
+	file_medrel_v1_candidates_proto_msgTypes[2].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -407,7 +407,9 @@ type CandidateScore struct {
 	Label       string  `protobuf:"bytes,2,opt,name=label,proto3" json:"label,omitempty"`
 	Probability float32 `protobuf:"fixed32,3,opt,name=probability,proto3" json:"probability,omitempty"`
 	// Indexes of the sentences that support it, best first.
-	Evidence      []int32 `protobuf:"varint,4,rep,packed,name=evidence,proto3" json:"evidence,omitempty"`
+	Evidence []int32 `protobuf:"varint,4,rep,packed,name=evidence,proto3" json:"evidence,omitempty"`
+	// Whether the network saw only part of the pair's context.
+	ContextCut    bool `protobuf:"varint,5,opt,name=context_cut,json=contextCut,proto3" json:"context_cut,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -470,6 +472,13 @@ func (x *CandidateScore) GetEvidence() []int32 {
 	return nil
 }
 
+func (x *CandidateScore) GetContextCut() bool {
+	if x != nil {
+		return x.ContextCut
+	}
+	return false
+}
+
 var File_medrel_v1_inference_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_inference_proto_rawDesc = "" +
@@ -498,12 +507,14 @@ const file_medrel_v1_inference_proto_rawDesc = "" +
 	"candidates\x18\x03 \x03(\v2\x14.medrel.v1.CandidateR\n" +
 	"candidates\"A\n" +
 	"\fRelateResult\x121\n" +
-	"\x06scores\x18\x01 \x03(\v2\x19.medrel.v1.CandidateScoreR\x06scores\"\x82\x01\n" +
+	"\x06scores\x18\x01 \x03(\v2\x19.medrel.v1.CandidateScoreR\x06scores\"\xa3\x01\n" +
 	"\x0eCandidateScore\x12\x1c\n" +
 	"\tcandidate\x18\x01 \x01(\x05R\tcandidate\x12\x14\n" +
 	"\x05label\x18\x02 \x01(\tR\x05label\x12 \n" +
 	"\vprobability\x18\x03 \x01(\x02R\vprobability\x12\x1a\n" +
-	"\bevidence\x18\x04 \x03(\x05R\bevidence2R\n" +
+	"\bevidence\x18\x04 \x03(\x05R\bevidence\x12\x1f\n" +
+	"\vcontext_cut\x18\x05 \x01(\bR\n" +
+	"contextCut2R\n" +
 	"\x10InferenceService\x12>\n" +
 	"\x05Infer\x12\x17.medrel.v1.InferRequest\x1a\x18.medrel.v1.InferResponse(\x010\x01B8Z6github.com/medrel/medrel/gen/medrel/v1;medrelv1b\x06proto3"
 

@@ -29,9 +29,20 @@ type Task struct {
 	EntityTypes []string               `protobuf:"bytes,2,rep,name=entity_types,json=entityTypes,proto3" json:"entity_types,omitempty"`
 	Relations   []*RelationType        `protobuf:"bytes,3,rep,name=relations,proto3" json:"relations,omitempty"`
 	// Two mentions are paired when at most this many word pieces lie between them.
-	MaxDistance   int32 `protobuf:"varint,4,opt,name=max_distance,json=maxDistance,proto3" json:"max_distance,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	MaxDistance int32 `protobuf:"varint,4,opt,name=max_distance,json=maxDistance,proto3" json:"max_distance,omitempty"`
+	// Whether relations join single mentions, not concepts. A pair then has at
+	// most one label.
+	RelatesMentions bool `protobuf:"varint,5,opt,name=relates_mentions,json=relatesMentions,proto3" json:"relates_mentions,omitempty"`
+	// With `relates_mentions`, how many of the mentions after it each one is paired
+	// with. With 0, the model only labels pairs that it is given.
+	Neighbours int32 `protobuf:"varint,6,opt,name=neighbours,proto3" json:"neighbours,omitempty"`
+	// Whether the labels are i2b2's, between the types EVENT and TIMEX3. The model's
+	// links then make a timeline.
+	Temporal bool `protobuf:"varint,7,opt,name=temporal,proto3" json:"temporal,omitempty"`
+	// Whether a temporal model reports links that contradict more probable ones.
+	AllowContradictions bool `protobuf:"varint,8,opt,name=allow_contradictions,json=allowContradictions,proto3" json:"allow_contradictions,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
 }
 
 func (x *Task) Reset() {
@@ -92,14 +103,45 @@ func (x *Task) GetMaxDistance() int32 {
 	return 0
 }
 
+func (x *Task) GetRelatesMentions() bool {
+	if x != nil {
+		return x.RelatesMentions
+	}
+	return false
+}
+
+func (x *Task) GetNeighbours() int32 {
+	if x != nil {
+		return x.Neighbours
+	}
+	return 0
+}
+
+func (x *Task) GetTemporal() bool {
+	if x != nil {
+		return x.Temporal
+	}
+	return false
+}
+
+func (x *Task) GetAllowContradictions() bool {
+	if x != nil {
+		return x.AllowContradictions
+	}
+	return false
+}
+
 // A relation label and the entity types that it joins.
 type RelationType struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	Label    string                 `protobuf:"bytes,1,opt,name=label,proto3" json:"label,omitempty"`
-	HeadType string                 `protobuf:"bytes,2,opt,name=head_type,json=headType,proto3" json:"head_type,omitempty"`
-	TailType string                 `protobuf:"bytes,3,opt,name=tail_type,json=tailType,proto3" json:"tail_type,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Label string                 `protobuf:"bytes,1,opt,name=label,proto3" json:"label,omitempty"`
+	// With `relates_mentions`, both may be empty, for any type.
+	HeadType string `protobuf:"bytes,2,opt,name=head_type,json=headType,proto3" json:"head_type,omitempty"`
+	TailType string `protobuf:"bytes,3,opt,name=tail_type,json=tailType,proto3" json:"tail_type,omitempty"`
 	// Whether head and tail can swap places, so that each pair is tried once.
-	Symmetric     bool `protobuf:"varint,4,opt,name=symmetric,proto3" json:"symmetric,omitempty"`
+	Symmetric bool `protobuf:"varint,4,opt,name=symmetric,proto3" json:"symmetric,omitempty"`
+	// The label that says the same with head and tail swapped, as AFTER does for BEFORE.
+	Inverse       string `protobuf:"bytes,5,opt,name=inverse,proto3" json:"inverse,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -162,6 +204,13 @@ func (x *RelationType) GetSymmetric() bool {
 	return false
 }
 
+func (x *RelationType) GetInverse() string {
+	if x != nil {
+		return x.Inverse
+	}
+	return ""
+}
+
 // The table of contents of a bundle. A bundle's digest is the SHA-256 of this
 // message as stored, which in turn holds the checksum of every other file.
 type Manifest struct {
@@ -190,7 +239,9 @@ type Manifest struct {
 	// If the bundle was built from a model that comes with medrel, that model's digest.
 	ShippedAs string `protobuf:"bytes,13,opt,name=shipped_as,json=shippedAs,proto3" json:"shipped_as,omitempty"`
 	// Whether it was trained on uploaded text, of which it then holds words.
-	Private       bool `protobuf:"varint,14,opt,name=private,proto3" json:"private,omitempty"`
+	Private bool `protobuf:"varint,14,opt,name=private,proto3" json:"private,omitempty"`
+	// The ids of the documents in its corpus files that training set aside unread.
+	TestIds       []string `protobuf:"bytes,15,rep,name=test_ids,json=testIds,proto3" json:"test_ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -323,6 +374,13 @@ func (x *Manifest) GetPrivate() bool {
 	return false
 }
 
+func (x *Manifest) GetTestIds() []string {
+	if x != nil {
+		return x.TestIds
+	}
+	return nil
+}
+
 // The pretrained encoder under a model, and how text is fed to it.
 type Encoder struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -445,17 +503,24 @@ var File_medrel_v1_model_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_model_proto_rawDesc = "" +
 	"\n" +
-	"\x15medrel/v1/model.proto\x12\tmedrel.v1\"\x97\x01\n" +
+	"\x15medrel/v1/model.proto\x12\tmedrel.v1\"\xb1\x02\n" +
 	"\x04Task\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12!\n" +
 	"\fentity_types\x18\x02 \x03(\tR\ventityTypes\x125\n" +
 	"\trelations\x18\x03 \x03(\v2\x17.medrel.v1.RelationTypeR\trelations\x12!\n" +
-	"\fmax_distance\x18\x04 \x01(\x05R\vmaxDistance\"|\n" +
+	"\fmax_distance\x18\x04 \x01(\x05R\vmaxDistance\x12)\n" +
+	"\x10relates_mentions\x18\x05 \x01(\bR\x0frelatesMentions\x12\x1e\n" +
+	"\n" +
+	"neighbours\x18\x06 \x01(\x05R\n" +
+	"neighbours\x12\x1a\n" +
+	"\btemporal\x18\a \x01(\bR\btemporal\x121\n" +
+	"\x14allow_contradictions\x18\b \x01(\bR\x13allowContradictions\"\x96\x01\n" +
 	"\fRelationType\x12\x14\n" +
 	"\x05label\x18\x01 \x01(\tR\x05label\x12\x1b\n" +
 	"\thead_type\x18\x02 \x01(\tR\bheadType\x12\x1b\n" +
 	"\ttail_type\x18\x03 \x01(\tR\btailType\x12\x1c\n" +
-	"\tsymmetric\x18\x04 \x01(\bR\tsymmetric\"\xbe\x06\n" +
+	"\tsymmetric\x18\x04 \x01(\bR\tsymmetric\x12\x18\n" +
+	"\ainverse\x18\x05 \x01(\tR\ainverse\"\xd9\x06\n" +
 	"\bManifest\x12%\n" +
 	"\x0eformat_version\x18\x01 \x01(\x05R\rformatVersion\x12#\n" +
 	"\x04task\x18\x02 \x01(\v2\x0f.medrel.v1.TaskR\x04task\x12\x16\n" +
@@ -474,7 +539,8 @@ const file_medrel_v1_model_proto_rawDesc = "" +
 	"\acredits\x18\f \x03(\tR\acredits\x12\x1d\n" +
 	"\n" +
 	"shipped_as\x18\r \x01(\tR\tshippedAs\x12\x18\n" +
-	"\aprivate\x18\x0e \x01(\bR\aprivate\x1a=\n" +
+	"\aprivate\x18\x0e \x01(\bR\aprivate\x12\x19\n" +
+	"\btest_ids\x18\x0f \x03(\tR\atestIds\x1a=\n" +
 	"\x0fThresholdsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x02R\x05value:\x028\x01\x1a<\n" +

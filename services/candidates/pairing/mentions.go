@@ -10,6 +10,7 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/limits"
+	"github.com/medrel/medrel/internal/temporal"
 	"github.com/medrel/medrel/services/candidates/concept"
 )
 
@@ -18,7 +19,7 @@ import (
 const maxMentionCharacters = 4 * limits.Characters
 
 // canonicalMentions returns checked copies of the mentions in text order, with
-// those of one span and type merged.
+// those of one span and type merged, unless links could tell them apart by id.
 func canonicalMentions(t *medrelv1.Task, text []rune, given []*medrelv1.Mention) ([]*medrelv1.Mention, error) {
 	if err := checkMentions(text, given); err != nil {
 		return nil, err
@@ -26,13 +27,21 @@ func canonicalMentions(t *medrelv1.Task, text []rune, given []*medrelv1.Mention)
 	type identity struct {
 		start, end int32
 		entityType string
+		id         string
 	}
 	duplicates := map[identity][]*medrelv1.Mention{}
 	anyKnown := false
-	for _, m := range given {
-		entityType, known := taskType(t, m.GetType())
+	kinds := make([]temporal.Kind, len(given))
+	if t.GetTemporal() {
+		kinds = temporal.Kinds(&medrelv1.Document{Mentions: given})
+	}
+	for i, m := range given {
+		entityType, known := taskType(t, cmp.Or(kinds[i].Type(), m.GetType()))
 		anyKnown = anyKnown || known
-		id := identity{m.GetStart(), m.GetEnd(), entityType}
+		id := identity{start: m.GetStart(), end: m.GetEnd(), entityType: entityType}
+		if t.GetRelatesMentions() {
+			id.id = m.GetId()
+		}
 		duplicates[id] = append(duplicates[id], m)
 	}
 	if len(given) > 0 && !anyKnown {
@@ -45,11 +54,13 @@ func canonicalMentions(t *medrelv1.Task, text []rune, given []*medrelv1.Mention)
 			Start: id.start, End: id.end, Type: id.entityType, Text: string(text[id.start:id.end]),
 			Assertion: agreedAssertion(same), Probability: highestProbability(same),
 		}
+		first := slices.MinFunc(same, func(a, b *medrelv1.Mention) int { return cmp.Compare(a.GetId(), b.GetId()) })
+		m.Id, m.Attributes = first.GetId(), first.GetAttributes()
 		m.ConceptIds, m.Parts = concept.Of(same...)
 		mentions = append(mentions, m)
 	}
 	slices.SortFunc(mentions, func(a, b *medrelv1.Mention) int {
-		return cmp.Or(cmp.Compare(a.GetStart(), b.GetStart()), cmp.Compare(a.GetEnd(), b.GetEnd()), cmp.Compare(a.GetType(), b.GetType()))
+		return cmp.Or(cmp.Compare(a.GetStart(), b.GetStart()), cmp.Compare(a.GetEnd(), b.GetEnd()), cmp.Compare(a.GetType(), b.GetType()), cmp.Compare(a.GetId(), b.GetId()))
 	})
 	return mentions, nil
 }

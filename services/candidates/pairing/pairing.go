@@ -6,13 +6,14 @@ import (
 	"errors"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/limits"
 	"github.com/medrel/medrel/services/candidates/lexicon"
 	"github.com/medrel/medrel/services/candidates/names"
 )
 
 // Generate returns the request's mentions in a canonical form, their entities
-// and the candidate pairs, with the features that FeatureNames names. The order
+// and the candidate pairs, with the features that FeaturesOf names. The order
 // of the mentions and of their ids does not matter, and the request is left as
 // it was. The lexicon may be nil unless the request asks for linking.
 func Generate(t *medrelv1.Task, lex *lexicon.Lexicon, req *medrelv1.GenerateRequest) (*medrelv1.GenerateResponse, error) {
@@ -30,6 +31,12 @@ func Generate(t *medrelv1.Task, lex *lexicon.Lexicon, req *medrelv1.GenerateRequ
 	}
 	if err := checkLayout(req, len(text)); err != nil {
 		return nil, err
+	}
+	if t.GetRelatesMentions() {
+		return linkCandidates(t, req, text, mentions)
+	}
+	if req.GetGivenPairs() {
+		return nil, fault.InvalidRequest.Errorf("this model relates concepts, and finds its own pairs: leave out the given pairs")
 	}
 	if len(mentions) == 0 {
 		return &medrelv1.GenerateResponse{}, nil

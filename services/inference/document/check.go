@@ -7,7 +7,8 @@ import (
 	"github.com/medrel/medrel/internal/fault"
 )
 
-func checkPieces(pieces *medrelv1.Pieces) error {
+// CheckPieces fails unless the lists of pieces are of one length.
+func CheckPieces(pieces *medrelv1.Pieces) error {
 	n := len(pieces.GetIds())
 	if len(pieces.GetStarts()) != n || len(pieces.GetEnds()) != n || len(pieces.GetContinues()) != n {
 		return fault.InvalidRequest.Errorf("the lists of pieces differ in length")
@@ -15,7 +16,8 @@ func checkPieces(pieces *medrelv1.Pieces) error {
 	return nil
 }
 
-func checkStep(model *medrelv1.Manifest, step *medrelv1.RelateStep) error {
+// CheckStep fails unless a model can score the step.
+func CheckStep(model *medrelv1.Manifest, step *medrelv1.RelateStep) error {
 	mentions := step.GetMentions()
 	if len(mentions) > 0 && len(step.GetSentences()) == 0 {
 		return fault.InvalidRequest.Errorf("there are mentions but no sentences")
@@ -28,7 +30,8 @@ func checkStep(model *medrelv1.Manifest, step *medrelv1.RelateStep) error {
 		if len(candidate.GetFeatures()) != len(model.GetFeatures()) {
 			return fault.InvalidRequest.Errorf("candidate %d has %d features, and the model reads %d", c, len(candidate.GetFeatures()), len(model.GetFeatures()))
 		}
-		if len(heads) == 0 || len(heads) != len(tails) || slices.ContainsFunc(heads, unfit) || slices.ContainsFunc(tails, unfit) {
+		if len(heads) == 0 || len(heads) != len(tails) || slices.ContainsFunc(heads, unfit) || slices.ContainsFunc(tails, unfit) ||
+			candidate.ReadAround != nil && unfit(candidate.GetReadAround()) {
 			return fault.InvalidRequest.Errorf("candidate %d must have pairs of mentions of the task's types", c)
 		}
 	}

@@ -59,7 +59,7 @@ type Reading struct {
 
 // Read runs the encoder over every piece, in overlapping windows if there are many.
 func Read(ctx context.Context, graphs Graphs, model *medrelv1.Manifest, pieces *medrelv1.Pieces) (*Reading, error) {
-	if err := checkPieces(pieces); err != nil {
+	if err := CheckPieces(pieces); err != nil {
 		return nil, err
 	}
 	ids, encoder := pieces.GetIds(), model.GetEncoder()

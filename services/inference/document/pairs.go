@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"sort"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 )
@@ -25,6 +24,24 @@ func FeatureWidth(model *medrelv1.Manifest) int {
 		2*len(model.GetTask().GetEntityTypes())
 }
 
+// LogitWidth is the number of logits of a mention pair. A link is read in the order
+// of the text whichever its head is, and has one set for each direction: otherwise
+// the network would have to learn that direction turns the meaning of "before" round.
+func LogitWidth(t *medrelv1.Task) int {
+	if t.GetRelatesMentions() {
+		return 2 * len(t.GetRelations())
+	}
+	return len(t.GetRelations())
+}
+
+// Own returns a pair's own part of a row of LogitWidth values.
+func (l *Layout) Own(pair Pair, row []float32) []float32 {
+	if l.links && pair.Head > pair.Tail {
+		return row[len(row)/2:]
+	}
+	return row
+}
+
 // Pair is one mention pair of one candidate, by their indexes.
 type Pair struct{ Candidate, Head, Tail int32 }
 
@@ -42,6 +59,7 @@ type Layout struct {
 	candidates   []*medrelv1.Candidate
 	places       []place
 	featureWidth int
+	links        bool
 	// typeCounts[t][i] is how many of the first i mentions have type t.
 	typeCounts [][]int32
 }
@@ -49,11 +67,11 @@ type Layout struct {
 // NewLayout lays out the candidates of a step, whose mentions are in text order.
 func NewLayout(model *medrelv1.Manifest, pieces *medrelv1.Pieces, step *medrelv1.RelateStep) *Layout {
 	task, mentions, sentences := model.GetTask(), step.GetMentions(), step.GetSentences()
-	l := &Layout{candidates: step.GetCandidates(), places: make([]place, len(mentions)), featureWidth: FeatureWidth(model)}
+	l := &Layout{candidates: step.GetCandidates(), places: make([]place, len(mentions)), featureWidth: FeatureWidth(model), links: task.GetRelatesMentions()}
 	for i, mention := range mentions {
 		p := place{
 			span:       PiecesOf(pieces, mention.GetStart(), mention.GetEnd()),
-			sentence:   sort.Search(len(sentences)-1, func(s int) bool { return sentences[s].GetEnd() > mention.GetStart() }),
+			sentence:   SentenceOf(sentences, mention),
 			entityType: slices.Index(task.GetEntityTypes(), mention.GetType()),
 		}
 		whole := PiecesOf(pieces, sentences[p.sentence].GetStart(), sentences[p.sentence].GetEnd())
@@ -78,16 +96,27 @@ func NewLayout(model *medrelv1.Manifest, pieces *medrelv1.Pieces, step *medrelv1
 	return l
 }
 
+// ends returns where a pair's head and tail are read.
+func (l *Layout) ends(pair Pair) (head, tail int32) {
+	if around := l.candidates[pair.Candidate].ReadAround; around != nil {
+		return *around, *around
+	}
+	if l.links && pair.Head > pair.Tail {
+		return pair.Tail, pair.Head
+	}
+	return pair.Head, pair.Tail
+}
+
 // Reach returns the pieces whose states the pair head reads for a pair.
 func (l *Layout) Reach(pair Pair) Range {
-	return l.places[pair.Head].context.Cover(l.places[pair.Tail].context)
+	head, tail := l.ends(pair)
+	return l.places[head].context.Cover(l.places[tail].context)
 }
 
 // Between returns the pieces between a pair's mentions.
 func (l *Layout) Between(pair Pair) Range {
-	head, tail := l.places[pair.Head].span, l.places[pair.Tail].span
-	start := min(head.End, tail.End)
-	return Range{start, max(start, head.Start, tail.Start)}
+	head, tail := l.ends(pair)
+	return l.places[head].span.Gap(l.places[tail].span)
 }
 
 // Batch is the pair head's input, but for the states. Its ranges count pieces
@@ -121,9 +150,9 @@ func (l *Layout) Batch(pairs []Pair, origin int) *Batch {
 		return rows[mention]
 	}
 	for _, pair := range pairs {
-		batch.Heads = append(batch.Heads, rowOf(pair.Head))
-		batch.Tails = append(batch.Tails, rowOf(pair.Tail))
-		add(&batch.Ranges, l.Between(pair), l.places[pair.Head].context, l.places[pair.Tail].context)
+		head, tail := l.ends(pair)
+		batch.Heads, batch.Tails = append(batch.Heads, rowOf(head)), append(batch.Tails, rowOf(tail))
+		add(&batch.Ranges, l.Between(pair), l.places[head].context, l.places[tail].context)
 		batch.Features.Data = l.appendFeatures(batch.Features.Data, pair)
 	}
 	return batch
@@ -133,6 +162,10 @@ func (l *Layout) appendFeatures(to []float32, pair Pair) []float32 {
 	candidate, head, tail := l.candidates[pair.Candidate], l.places[pair.Head], l.places[pair.Tail]
 	first, last := min(pair.Head, pair.Tail), max(pair.Head, pair.Tail)
 	liesBetween := func(entityType int) bool { return l.typeCounts[entityType][last] > l.typeCounts[entityType][first+1] }
+	apart := 0
+	for _, counts := range l.typeCounts {
+		apart += int(counts[last] - counts[first])
+	}
 
 	to = append(to, candidate.GetFeatures()...)
 	own := [placeFeatures]float32{
@@ -141,7 +174,7 @@ func (l *Layout) appendFeatures(to []float32, pair Pair) []float32 {
 		indicator(tail.sentence == 0),
 		indicator(liesBetween(head.entityType)),
 		indicator(liesBetween(tail.entityType)),
-		logCount(int(last - first)),
+		logCount(apart),
 		logCount(len(candidate.GetHeadMentions())),
 	}
 	to = append(to, own[:]...)

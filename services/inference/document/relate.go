@@ -23,7 +23,7 @@ const (
 
 // Relate scores each candidate under each label that fits it.
 func (r *Reading) Relate(ctx context.Context, step *medrelv1.RelateStep) ([]*medrelv1.CandidateScore, error) {
-	if err := checkStep(r.model, step); err != nil {
+	if err := CheckStep(r.model, step); err != nil {
 		return nil, err
 	}
 	layout := NewLayout(r.model, r.pieces, step)
@@ -38,7 +38,16 @@ func (r *Reading) Relate(ctx context.Context, step *medrelv1.RelateStep) ([]*med
 		end += len(candidate.GetHeadMentions())
 		pairs := layout.Pairs[start:end]
 		head, tail := step.GetMentions()[pairs[0].Head], step.GetMentions()[pairs[0].Tail]
-		for _, label := range task.Labels(r.model.GetTask(), head.GetType(), tail.GetType()) {
+		labels := task.Labels(r.model.GetTask(), head.GetType(), tail.GetType())
+		if r.model.GetTask().GetRelatesMentions() {
+			like := &medrelv1.CandidateScore{
+				Candidate: int32(c), Evidence: layout.evidence(pairs[:1], []float64{1}),
+				ContextCut: candidate.ReadAround != nil && !candidate.GetSectionTime(),
+			}
+			scores = AppendExclusive(scores, like, r.model.GetTask(), labels, layout.Own(pairs[0], logits.Row(start)))
+			continue
+		}
+		for _, label := range labels {
 			// The candidate's logit is the logsumexp of its pairs', so its odds are the sum of theirs.
 			odds, total := make([]float64, len(pairs)), 0.0
 			for i := range odds {
@@ -56,10 +65,27 @@ func (r *Reading) Relate(ctx context.Context, step *medrelv1.RelateStep) ([]*med
 	return scores, nil
 }
 
+// AppendExclusive appends a score like the one given for each of some labels, of
+// which at most one holds: a softmax over their logits and a logit of 0 for none.
+func AppendExclusive(scores []*medrelv1.CandidateScore, like *medrelv1.CandidateScore, t *medrelv1.Task, labels []int, logits []float32) []*medrelv1.CandidateScore {
+	odds := func(label int) float64 { return math.Exp(float64(min(logits[label], 80))) }
+	total := 1.0
+	for _, label := range labels {
+		total += odds(label)
+	}
+	for _, label := range labels {
+		scores = append(scores, &medrelv1.CandidateScore{
+			Candidate: like.GetCandidate(), Evidence: like.GetEvidence(), ContextCut: like.GetContextCut(),
+			Label: t.GetRelations()[label].GetLabel(), Probability: float32(odds(label) / total),
+		})
+	}
+	return scores
+}
+
 // pairLogits runs the pair head over batches of pairs that lie near each other,
 // so that the cost grows in step with the text.
 func (r *Reading) pairLogits(ctx context.Context, layout *Layout) (Matrix, error) {
-	logits := NewMatrix(len(layout.Pairs), len(r.model.GetTask().GetRelations()))
+	logits := NewMatrix(len(layout.Pairs), LogitWidth(r.model.GetTask()))
 	order := indexes(len(layout.Pairs))
 	slices.SortStableFunc(order, func(a, b int) int {
 		return cmp.Compare(layout.Reach(layout.Pairs[a]).Start, layout.Reach(layout.Pairs[b]).Start)

@@ -18,6 +18,17 @@ func (r Range) Cover(other Range) Range {
 	return Range{min(r.Start, other.Start), max(r.End, other.End)}
 }
 
+// Gap returns the pieces between the two.
+func (r Range) Gap(other Range) Range {
+	start := min(r.End, other.End)
+	return Range{start, max(start, r.Start, other.Start)}
+}
+
+// SentenceOf returns the index of the sentence in which a mention starts.
+func SentenceOf(sentences []*medrelv1.Span, mention *medrelv1.Mention) int {
+	return sort.Search(len(sentences)-1, func(s int) bool { return sentences[s].GetEnd() > mention.GetStart() })
+}
+
 // PiecesOf returns the pieces that overlap the characters from start to end.
 func PiecesOf(pieces *medrelv1.Pieces, start, end int32) Range {
 	starts, ends := pieces.GetStarts(), pieces.GetEnds()

@@ -3,20 +3,19 @@ package family
 
 import (
 	"context"
+	"slices"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/bundle"
+	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/services/inference/document"
 	"github.com/medrel/medrel/services/inference/onnx"
+	"github.com/medrel/medrel/services/inference/pairwise"
 )
 
-// Model is a loaded bundle. It is safe for concurrent use.
-type Model interface {
+// Reader runs a trained network, on whichever runtime.
+type Reader interface {
 	Read(ctx context.Context, pieces *medrelv1.Pieces) (Reading, error)
-	// Bytes is the size of the graphs that it holds.
-	Bytes() int64
-	// Close frees the model. No call may be running.
-	Close()
 }
 
 // Reading is a document that a model has read.
@@ -25,22 +24,85 @@ type Reading interface {
 	Relate(ctx context.Context, step *medrelv1.RelateStep) ([]*medrelv1.CandidateScore, error)
 }
 
+// Model is a bundle loaded on ONNX Runtime. It is safe for concurrent use.
+type Model interface {
+	Reader
+	loaded
+}
+
+type loaded interface {
+	// Bytes is the size of the graphs that it holds.
+	Bytes() int64
+	// Close frees the model. No call may be running.
+	Close()
+}
+
+type model struct {
+	Reader
+	loaded
+}
+
 // Open loads a bundle.
 func Open(ctx context.Context, b *bundle.Bundle, options onnx.Options) (Model, error) {
-	graphs, err := onnx.Open(ctx, b, options)
-	if err != nil {
-		return nil, err
+	switch name := b.Manifest.GetFamily(); {
+	case name == document.Family:
+		graphs, err := onnx.Open(ctx, b, options)
+		if err != nil {
+			return nil, err
+		}
+		return model{Document{graphs, b.Manifest}, graphs}, nil
+	case slices.Contains(pairwise.Families, name):
+		graph, err := onnx.OpenClassifier(ctx, b, options)
+		if err != nil {
+			return nil, err
+		}
+		return model{Pairwise{graph, b.Manifest}, graph}, nil
+	default:
+		return nil, fault.BadBundle.Errorf("model %.12s is of the family %q, which this medrel cannot run: upgrade it", b.Digest, name)
 	}
-	return documentModel{graphs}, nil
 }
 
-type documentModel struct{ *onnx.Graphs }
-
-func (m documentModel) Read(ctx context.Context, pieces *medrelv1.Pieces) (Reading, error) {
-	reading, err := document.Read(ctx, m.Graphs, m.Manifest, pieces)
-	return documentReading{reading}, err
+// Document is the Reader of the `document` family.
+type Document struct {
+	Graphs   document.Graphs
+	Manifest *medrelv1.Manifest
 }
 
-type documentReading struct{ *document.Reading }
+// Read runs the encoder.
+func (d Document) Read(ctx context.Context, pieces *medrelv1.Pieces) (Reading, error) {
+	reading, err := document.Read(ctx, d.Graphs, d.Manifest, pieces)
+	return DocumentReading{reading}, err
+}
 
-func (r documentReading) Mentions() ([]*medrelv1.Mention, error) { return r.Reading.Mentions(), nil }
+// DocumentReading is what a Document reads.
+type DocumentReading struct{ *document.Reading }
+
+// Mentions returns those that the encoder tagged.
+func (r DocumentReading) Mentions() ([]*medrelv1.Mention, error) { return r.Reading.Mentions(), nil }
+
+// Pairwise is the Reader of the families that run once for each pair.
+type Pairwise struct {
+	Graph    pairwise.Graph
+	Manifest *medrelv1.Manifest
+}
+
+// Read only keeps the pieces, since there are no pairs yet.
+func (p Pairwise) Read(_ context.Context, pieces *medrelv1.Pieces) (Reading, error) {
+	return pairwiseReading{p, pieces}, document.CheckPieces(pieces)
+}
+
+type pairwiseReading struct {
+	Pairwise
+	pieces *medrelv1.Pieces
+}
+
+func (r pairwiseReading) Mentions() ([]*medrelv1.Mention, error) {
+	if len(r.pieces.GetIds()) == 0 {
+		return nil, nil
+	}
+	return nil, fault.InvalidRequest.Errorf("a %s model does not find mentions: give them with the document", r.Manifest.GetFamily())
+}
+
+func (r pairwiseReading) Relate(ctx context.Context, step *medrelv1.RelateStep) ([]*medrelv1.CandidateScore, error) {
+	return pairwise.Relate(ctx, r.Graph, r.Manifest, r.pieces, step)
+}

@@ -1,6 +1,7 @@
 // Package optimizer is AdamW as BERT is fine-tuned with it: gradients summed over
 // a batch and clipped by their joint norm, no decay of biases or layer norms, and
-// a rate that warms up and then falls. It also keeps a moving average of the weights.
+// a rate that warms up and then falls. It can be AdaDelta instead, and keeps
+// a moving average of the weights.
 package optimizer
 
 import (
@@ -14,6 +15,9 @@ const (
 	beta1   = 0.9
 	beta2   = 0.999
 	epsilon = 1e-8
+
+	deltaDecay   = 0.95
+	deltaEpsilon = 1e-6
 )
 
 // Slot is a trained variable and the optimizer's state for it, all of one shape.
@@ -23,8 +27,10 @@ type Slot struct {
 	Rate float64
 }
 
-// AdamW updates parameters over a run of Steps.
-type AdamW struct {
+// Optimizer updates parameters over a run of Steps.
+type Optimizer struct {
+	// AdaDelta chooses the rule of Zeiler (2012), at a steady rate, in place of Adam's.
+	AdaDelta   bool
 	Parameters []Slot
 	Steps      int
 	// WarmUp is the share of the steps over which the rate rises.
@@ -36,7 +42,7 @@ type AdamW struct {
 }
 
 // Values returns the nodes to take gradients for.
-func (o *AdamW) Values(g *Graph) []*Node {
+func (o *Optimizer) Values(g *Graph) []*Node {
 	values := make([]*Node, len(o.Parameters))
 	for i, p := range o.Parameters {
 		values[i] = p.Value.NodeValue(g)
@@ -45,16 +51,19 @@ func (o *AdamW) Values(g *Graph) []*Node {
 }
 
 // Accumulate adds one example's gradients, in the order of Values, to the batch's.
-func (o *AdamW) Accumulate(gradients []*Node) {
+func (o *Optimizer) Accumulate(gradients []*Node) {
 	for i, p := range o.Parameters {
 		p.Gradient.SetNodeValue(Add(p.Gradient.NodeValue(gradients[i]), gradients[i]))
 	}
 }
 
 // Schedule returns Update's input for a step, counted from 0.
-func (o *AdamW) Schedule(step int) []float32 {
+func (o *Optimizer) Schedule(step int) []float32 {
 	done, warm := float64(step+1), o.WarmUp*float64(o.Steps)
 	share := min(done/max(warm, 1), float64(o.Steps-step)/(float64(o.Steps)-warm), 1)
+	if o.AdaDelta {
+		share = 1
+	}
 	return []float32{
 		float32(share),
 		float32(1 / (1 - math.Pow(beta1, done))),
@@ -65,7 +74,7 @@ func (o *AdamW) Schedule(step int) []float32 {
 }
 
 // Update takes one step and clears the gradients. It returns their norm before clipping.
-func (o *AdamW) Update(schedule *Node) *Node {
+func (o *Optimizer) Update(schedule *Node) *Node {
 	g := schedule.Graph()
 	at := func(i int) *Node { return Reshape(Slice(schedule, AxisElem(i))) }
 	share, meanCorrection, squareCorrection, averageShare := at(0), at(1), at(2), at(3)
@@ -79,9 +88,12 @@ func (o *AdamW) Update(schedule *Node) *Node {
 
 	for _, p := range o.Parameters {
 		value, gradient := p.Value.NodeValue(g), Mul(p.Gradient.NodeValue(g), clip)
-		mean := Add(MulScalar(p.Mean.NodeValue(g), beta1), MulScalar(gradient, 1-beta1))
-		square := Add(MulScalar(p.Square.NodeValue(g), beta2), MulScalar(Square(gradient), 1-beta2))
-		change := Div(Mul(mean, meanCorrection), AddScalar(Sqrt(Mul(square, squareCorrection)), epsilon))
+		var change *Node
+		if o.AdaDelta {
+			change = p.adaDelta(gradient)
+		} else {
+			change = p.adam(gradient, meanCorrection, squareCorrection)
+		}
 		if value.Rank() > 1 {
 			change = Add(change, MulScalar(value, o.WeightDecay))
 		}
@@ -89,10 +101,28 @@ func (o *AdamW) Update(schedule *Node) *Node {
 		average := p.Average.NodeValue(g)
 
 		p.Value.SetNodeValue(value)
-		p.Mean.SetNodeValue(mean)
-		p.Square.SetNodeValue(square)
 		p.Average.SetNodeValue(Add(average, Mul(Sub(value, average), averageShare)))
 		p.Gradient.SetNodeValue(ZerosLike(gradient))
 	}
 	return norm
+}
+
+func (p Slot) adam(gradient, meanCorrection, squareCorrection *Node) *Node {
+	mean, square := decay(p.Mean, gradient, beta1), decay(p.Square, Square(gradient), beta2)
+	return Div(Mul(mean, meanCorrection), AddScalar(Sqrt(Mul(square, squareCorrection)), epsilon))
+}
+
+// adaDelta keeps the mean square of the changes in Mean.
+func (p Slot) adaDelta(gradient *Node) *Node {
+	square := decay(p.Square, Square(gradient), deltaDecay)
+	change := Mul(gradient, Sqrt(Div(AddScalar(p.Mean.NodeValue(gradient), deltaEpsilon), AddScalar(square, deltaEpsilon))))
+	decay(p.Mean, Square(change), deltaDecay)
+	return change
+}
+
+// decay moves a running mean towards x, and returns it.
+func decay(mean *model.Variable, x *Node, kept float64) *Node {
+	moved := Add(MulScalar(mean.NodeValue(x), kept), MulScalar(x, 1-kept))
+	mean.SetNodeValue(moved)
+	return moved
 }

@@ -1,0 +1,37 @@
+package onnx
+
+import (
+	"context"
+
+	ort "github.com/yalue/onnxruntime_go"
+
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/bundle"
+	"github.com/medrel/medrel/services/inference/document"
+	"github.com/medrel/medrel/services/inference/pairwise"
+)
+
+// Instances is the signature of a pairwise family's graph.
+var Instances = Signature{Inputs: []string{"ids", "segments", "mask"}, Outputs: []string{"logits"}}
+
+// Classifier is a loaded pairwise model. It is a pairwise.Graph, and safe for concurrent use.
+type Classifier struct {
+	sessions
+	manifest *medrelv1.Manifest
+	graph    *ort.DynamicAdvancedSession
+}
+
+// OpenClassifier loads a pairwise bundle's graph.
+func OpenClassifier(ctx context.Context, b *bundle.Bundle, o Options) (c *Classifier, err error) {
+	c = &Classifier{manifest: b.Manifest}
+	if c.graph, err = c.open(ctx, b, o, o.encoderFile(), Instances); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Classify implements pairwise.Graph.
+func (c *Classifier) Classify(ctx context.Context, in pairwise.Input) ([]float32, error) {
+	n, logits := len(in.IDs), document.NewMatrix(1, len(c.manifest.GetTask().GetRelations()))
+	return logits.Data, run(ctx, c.graph, []tensor{of(in.IDs, 1, n), of(in.Segments, 1, n), of(in.Mask, 1, n)}, matrix(logits))
+}

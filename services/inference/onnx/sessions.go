@@ -1,0 +1,109 @@
+package onnx
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+
+	ort "github.com/yalue/onnxruntime_go"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/medrel/medrel/internal/bundle"
+	"github.com/medrel/medrel/internal/fault"
+	"github.com/medrel/medrel/services/inference/document"
+)
+
+// Signature names a graph's inputs and outputs.
+type Signature struct{ Inputs, Outputs []string }
+
+// cores lets one run use each core, over all models, in the order that they ask.
+var (
+	coreCount = runtime.GOMAXPROCS(0)
+	cores     = semaphore.NewWeighted(int64(coreCount))
+)
+
+// sessions are the loaded graphs of one model.
+type sessions struct {
+	all   []*ort.DynamicAdvancedSession
+	bytes int64
+}
+
+// open loads one more graph. If it fails, it closes the others.
+func (s *sessions) open(ctx context.Context, b *bundle.Bundle, o Options, file string, signature Signature) (_ *ort.DynamicAdvancedSession, err error) {
+	defer func() {
+		if err != nil {
+			s.Close()
+		}
+	}()
+	options, err := o.session()
+	if err != nil {
+		return nil, err
+	}
+	defer destroy(options)
+	graph, err := b.Read(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	session, err := ort.NewDynamicAdvancedSessionWithONNXData(graph, signature.Inputs, signature.Outputs, options)
+	if err != nil {
+		return nil, fault.BadBundle.Errorf("ONNX Runtime %s cannot load %s of model %.12s: %s", ort.GetVersion(), file, b.Digest, oneLine(err))
+	}
+	s.all, s.bytes = append(s.all, session), s.bytes+int64(len(graph))
+	return session, nil
+}
+
+// Close frees the graphs. No call may be running.
+func (s *sessions) Close() {
+	for _, session := range s.all {
+		destroy(session)
+	}
+	s.all = nil
+}
+
+// Bytes is the size of the graphs.
+func (s *sessions) Bytes() int64 { return s.bytes }
+
+// Parallelism is the number of cores.
+func (*sessions) Parallelism() int { return coreCount }
+
+// tensor wraps Go memory for ONNX Runtime, without a copy.
+type tensor func() (ort.Value, error)
+
+func of[T int32 | float32](data []T, dimensions ...int) tensor {
+	return func() (ort.Value, error) {
+		shape := make(ort.Shape, len(dimensions))
+		for i, n := range dimensions {
+			shape[i] = int64(n)
+		}
+		return ort.NewTensor(shape, data)
+	}
+}
+
+func matrix(m document.Matrix) tensor { return of(m.Data, m.Len(), m.Width) }
+
+func run(ctx context.Context, session *ort.DynamicAdvancedSession, inputs []tensor, outputs ...tensor) error {
+	if err := cores.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer cores.Release(1)
+	var values []ort.Value
+	defer func() {
+		for _, value := range values {
+			destroy(value)
+		}
+	}()
+	for _, t := range append(inputs, outputs...) {
+		value, err := t()
+		if err != nil {
+			return err
+		}
+		values = append(values, value)
+	}
+	if err := session.Run(values[:len(inputs)], values[len(inputs):]); err != nil {
+		return fmt.Errorf("ONNX Runtime: %w", err)
+	}
+	return nil
+}
+
+// destroy frees a value of the C library, which fails only if it is freed already.
+func destroy(value interface{ Destroy() error }) { _ = value.Destroy() }
