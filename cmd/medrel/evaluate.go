@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 
@@ -15,56 +17,74 @@ import (
 	"github.com/medrel/medrel/internal/metrics"
 )
 
+// evaluation is the flags of evaluate.
+type evaluation struct {
+	model, entities string
+	except          []string
+	heldOut, asJSON bool
+}
+
 func newEvaluate(s *settings) *cobra.Command {
 	t := &target{settings: s}
 	var (
-		input           formats.ReadOptions
-		model, entities string
-		asJSON          bool
+		input formats.ReadOptions
+		e     evaluation
 	)
 	cmd := &cobra.Command{
 		Use:     "evaluate CORPUS",
 		Short:   "Score a model on an annotated corpus, with its gold entities and from raw text",
-		Example: "  medrel evaluate --model cdr CDR_TestSet.PubTator.txt",
+		Example: "  medrel evaluate --model cdr CDR_TestSet.PubTator.txt\n  medrel evaluate --model timeline --held-out maccrobat2020.tar.gz",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			corpus, err := formats.ReadFile(args[0], input)
 			if err != nil {
 				return err
 			}
-			sources := []string{"given", "find"}
-			if entities != "" {
-				sources = []string{entities}
-			}
-			return t.with(cmd.Context(), []string{model}, func(c *client.Client) error {
-				return evaluate(cmd.Context(), c, model, corpus, sources, asJSON)
-			})
+			return t.with(cmd.Context(), []string{e.model}, func(c *client.Client) error { return e.run(cmd.Context(), c, corpus) })
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&model, "model", gateway.DefaultModel, "a model's `name` or digest")
-	flags.Var(choice(&entities, "given", "find"), "entities", "where mentions come from (default: each in turn)")
-	flags.BoolVar(&asJSON, "json", false, "print JSON")
+	flags.StringVar(&e.model, "model", gateway.DefaultModel, "a model's `name` or digest")
+	flags.Var(choice(&e.entities, "given", "find"), "entities", "where mentions come from (default: each in turn)")
+	flags.BoolVar(&e.heldOut, "held-out", false, "score only the documents of the model's data.test_ids")
+	flags.StringSliceVar(&e.except, "except", nil, "the `ids` of documents to leave out")
+	flags.BoolVar(&e.asJSON, "json", false, "print JSON")
 	registerInput(flags, &input)
 	t.register(flags)
 	t.hardware.register(flags)
 	return cmd
 }
 
-func evaluate(ctx context.Context, c *client.Client, name string, corpus []*medrelv1.Document, sources []string, asJSON bool) error {
-	model, err := c.Model(ctx, name)
+func (e evaluation) run(ctx context.Context, c *client.Client, corpus []*medrelv1.Document) error {
+	model, err := c.Model(ctx, e.model)
 	if err != nil {
 		return err
 	}
+	var only []string
+	if e.heldOut {
+		if only = model.GetManifest().GetTestIds(); len(only) == 0 {
+			return errors.New("--held-out: the model's recipe has no data.test_ids")
+		}
+	}
+	if corpus, err = client.Choose(corpus, only, e.except); err != nil {
+		return err
+	}
+	sources := []string{cmp.Or(e.entities, "given")}
+	if e.entities == "" && client.FindsMentions(model.GetManifest()) {
+		sources = append(sources, "find")
+	}
 	all := map[string]any{"model": model.GetName(), "modelVersion": model.GetVersion(), "documents": len(corpus)}
 	for i, source := range sources {
-		evaluation, err := c.Evaluate(ctx, model, corpus, entitySources[source])
+		result, err := c.Evaluate(ctx, model, corpus, entitySources[source])
 		if err != nil {
 			return err
 		}
-		if asJSON {
-			fields := map[string]any{"pairs": evaluation.Pairs}
-			for _, row := range evaluation.Scores {
+		if e.asJSON {
+			fields := map[string]any{}
+			if result.Pairs > 0 {
+				fields["pairs"] = result.Pairs
+			}
+			for _, row := range result.Scores {
 				fields[row.Name] = metrics.Fields(row.Score)
 			}
 			all[source] = fields
@@ -73,12 +93,16 @@ func evaluate(ctx context.Context, c *client.Client, name string, corpus []*medr
 		if i == 0 {
 			fmt.Printf("Model %s (%.12s) on %d documents\n", model.GetName(), model.GetVersion(), len(corpus))
 		}
-		fmt.Printf("\n%s: %d candidate pairs\n", map[string]string{"given": "Gold entities", "find": "Raw text"}[source], evaluation.Pairs)
-		if err := metrics.WriteTable(os.Stdout, evaluation.Scores); err != nil {
+		heading := map[string]string{"given": "Gold entities", "find": "Raw text"}[source]
+		if result.Pairs > 0 {
+			heading += fmt.Sprintf(": %d candidate pairs", result.Pairs)
+		}
+		fmt.Printf("\n%s\n", heading)
+		if err := metrics.WriteTable(os.Stdout, result.Scores); err != nil {
 			return err
 		}
 	}
-	if asJSON {
+	if e.asJSON {
 		return json.NewEncoder(os.Stdout).Encode(all)
 	}
 	return nil

@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -13,15 +14,24 @@ import (
 
 // Evaluation is how a model did on a corpus, with its mentions from one source.
 type Evaluation struct {
-	// Pairs is the number of candidate pairs that the model scored.
+	// Pairs is the number of candidate pairs of concepts that the model scored.
 	Pairs  int
 	Scores []metrics.Named
+}
+
+// FindsMentions says whether a model can be run on raw text.
+func FindsMentions(manifest *medrelv1.Manifest) bool {
+	task := manifest.GetTask()
+	return manifest.GetFamily() == "document" && (!task.GetRelatesMentions() || task.GetNeighbours() > 0)
 }
 
 // Evaluate runs a model over an annotated corpus and scores it at its own
 // thresholds. A document that fails is an error, since leaving it out would change the figures.
 func (c *Client) Evaluate(ctx context.Context, model *medrelv1.Model, corpus []*medrelv1.Document, entities medrelv1.EntitySource) (*Evaluation, error) {
 	manifest := model.GetManifest()
+	if manifest.GetTask().GetRelatesMentions() {
+		return c.evaluateLinks(ctx, model, corpus, entities)
+	}
 	given := entities == medrelv1.EntitySource_ENTITY_SOURCE_GIVEN
 	var gold, predicted []*medrelv1.Document
 	// Documents are scored by their places, since a corpus may use an id twice.
@@ -92,6 +102,19 @@ func (c *Client) Evaluate(ctx context.Context, model *medrelv1.Model, corpus []*
 		}
 	}
 	return evaluation, nil
+}
+
+// Choose keeps the documents with the ids in only, if there are any, and leaves
+// out those in except. An id that the corpus lacks is an error.
+func Choose(corpus []*medrelv1.Document, only, except []string) ([]*medrelv1.Document, error) {
+	for _, id := range slices.Concat(only, except) {
+		if !slices.ContainsFunc(corpus, func(doc *medrelv1.Document) bool { return doc.GetId() == id }) {
+			return nil, fmt.Errorf("the corpus has no document %q", id)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(corpus), func(doc *medrelv1.Document) bool {
+		return len(only) > 0 && !slices.Contains(only, doc.GetId()) || slices.Contains(except, doc.GetId())
+	}), nil
 }
 
 // Each yields documents that are in memory already.
