@@ -13,3 +13,12 @@ http:
     - selector: medrel.v1.ScorerService.ScoreCdr
       post: /v1/score/cdr
       body: "*"
+    - selector: medrel.v1.ScorerService.ScoreTlink
+      post: /v1/score/tlink
+      body: "*"
+    - selector: medrel.v1.ScorerService.ScoreLabels
+      post: /v1/score/labels
+      body: "*"
+    - selector: medrel.v1.ScorerService.CompareSystems
+      post: /v1/score/compare
+      body: "*"
