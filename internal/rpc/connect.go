@@ -115,6 +115,8 @@ func newClient(target string, transport credentials.TransportCredentials, option
 	return grpc.NewClient(target, append(options,
 		grpc.WithTransportCredentials(transport),
 		grpc.WithNoProxy(),
+		grpc.WithStaticStreamWindowSize(streamWindow),
+		grpc.WithStaticConnWindowSize(connectionWindow),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(limits.MessageBytes)),
 	)...)
 }

@@ -33,6 +33,13 @@ const (
 	HeaderBytes = 64 << 10
 )
 
+// Flow control's windows are fixed: to size them itself, gRPC follows nearly every
+// small message with a ping.
+const (
+	streamWindow     = 1 << 20
+	connectionWindow = 16 << 20
+)
+
 // The kinds of server, as metrics label them.
 const (
 	publicAPI   = "public"
@@ -66,6 +73,8 @@ func newServer(o Options, api string, messageBytes int) *Server {
 		grpc.MaxRecvMsgSize(messageBytes),
 		grpc.MaxHeaderListSize(HeaderBytes),
 		grpc.ForceServerCodecV2(codec{encoding.GetCodecV2(protocodec.Name)}),
+		grpc.StaticStreamWindowSize(streamWindow),
+		grpc.StaticConnWindowSize(connectionWindow),
 		// Stop must not return while a handler still uses a model.
 		grpc.WaitForHandlers(true),
 		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: connectionAge, Time: 3 * pingInterval}),
