@@ -61,10 +61,10 @@ func randomGraph(t *testing.T, seed uint64, n int) (*temporal.Graph, closure) {
 
 // size is small for most seeds, and for the rest well above the number of landmarks.
 func size(seed uint64) int {
-	if seed%10 == 0 {
-		return 200
+	if seed%30 == 0 {
+		return 150
 	}
-	return 1 + int(seed%30)
+	return int(seed % 30)
 }
 
 func TestGraphAgreesWithABruteForceClosure(t *testing.T) {

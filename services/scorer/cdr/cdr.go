@@ -49,20 +49,20 @@ func collect(answers map[answer]bool, doc *medrelv1.Document, measure medrelv1.C
 			typ = defaultRelation
 		}
 		for _, r := range doc.GetRelations() {
-			if r.Type == typ {
-				answers[answer{document: doc.Id, first: bare(r.HeadId), second: bare(r.TailId)}] = true
+			if r.GetType() == typ {
+				answers[answer{document: doc.GetId(), first: bare(r.GetHeadId()), second: bare(r.GetTailId())}] = true
 			}
 		}
 		return
 	}
 	for _, m := range doc.GetMentions() {
 		switch {
-		case typ != "" && m.Type != typ:
+		case typ != "" && m.GetType() != typ:
 		case measure == medrelv1.CdrMeasure_CDR_MEASURE_MENTION:
-			answers[answer{document: doc.Id, typ: m.Type, start: m.Start, end: m.End}] = true
+			answers[answer{document: doc.GetId(), typ: m.GetType(), start: m.GetStart(), end: m.GetEnd()}] = true
 		default:
-			for _, id := range m.ConceptIds {
-				answers[answer{document: doc.Id, typ: m.Type, first: bare(id)}] = true
+			for _, id := range m.GetConceptIds() {
+				answers[answer{document: doc.GetId(), typ: m.GetType(), first: bare(id)}] = true
 			}
 		}
 	}

@@ -36,7 +36,7 @@ func TestAgreesWithTheOrganisersKit(t *testing.T) {
 			name, typ, _ := strings.Cut(columns[1], " ")
 			measure := medrelv1.CdrMeasure(medrelv1.CdrMeasure_value["CDR_MEASURE_"+strings.ToUpper(name)])
 			s := cdr.Score(read(t, columns[2]), read(t, columns[3]), measure, typ)
-			got := []float64{float64(s.TruePositives), float64(s.FalsePositives), float64(s.FalseNegatives), s.Precision, s.Recall, s.F1}
+			got := []float64{float64(s.GetTruePositives()), float64(s.GetFalsePositives()), float64(s.GetFalseNegatives()), s.GetPrecision(), s.GetRecall(), s.GetF1()}
 			for i, cell := range columns[4:] {
 				want, err := strconv.ParseFloat(strings.Replace(cell, "NaN", "0", 1), 64)
 				require.NoError(t, err)

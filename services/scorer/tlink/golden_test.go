@@ -61,6 +61,7 @@ func TestAgreesWithTheOfficialScripts(t *testing.T) {
 			continue
 		}
 		assert.Equal(t, official, metrics.HitsOf(got), row)
-		assert.InDeltaSlice(t, cells[4:], []float64{got.GetPrecision(), got.GetRecall(), got.GetAverage(), got.GetF1()}, 0.000051, row)
+		ratios := []float64{got.GetPrecision(), got.GetRecall(), got.GetAverage(), got.GetF1()}
+		assert.InDeltaSlice(t, cells[4:], ratios, 0.000051, row)
 	}
 }
