@@ -1,9 +1,7 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -13,37 +11,48 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/client"
 	"github.com/medrel/medrel/internal/formats"
+	"github.com/medrel/medrel/internal/offsets"
 )
 
 func newExtract(s *settings) *cobra.Command {
-	t, request, to := &target{settings: s}, &medrelv1.ExtractRequest{}, "table"
+	t, request, out := &target{settings: s}, &medrelv1.ExtractRequest{}, &destination{format: "table"}
 	var (
-		input     formats.ReadOptions
-		entities  string
-		threshold float32
+		input                 formats.ReadOptions
+		entities, pairs, unit string
+		threshold             float32
 	)
 	cmd := &cobra.Command{
 		Use:   "extract [FILE|DIR|-]...",
 		Short: "Find the entities and relations in documents",
 		Long: "Find the entities and relations in files, folders or standard input.\n" +
 			"A document that fails is named on standard error, the others go on, and the exit status is 1.",
-		Example: "  medrel extract examples/abstract.txt\n  medrel extract corpus.pubtator.gz --entities find --to jsonl",
+		Example: "  medrel extract examples/abstract.txt\n  medrel extract corpus.pubtator.gz --entities find --to jsonl\n  medrel extract notes.hl7 --to fhir",
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if len(paths) == 0 && term.IsTerminal(int(os.Stdin.Fd())) {
-				return errors.New("name a file or a folder, or - to type a text")
+			if err := checkInput(paths); err != nil {
+				return err
 			}
-			request.Entities = entitySources[entities]
+			request.Entities, request.Pairs = entitySources[entities], pairSources[pairs]
+			if _, other := offsetUnits[unit]; other && out.format != "jsonl" {
+				return errors.New("--offsets is for --to jsonl; the other formats count code points")
+			}
 			if cmd.Flags().Changed("threshold") {
 				if request.Threshold = &threshold; !(threshold >= 0 && threshold <= 1) {
 					return errors.New("--threshold is a probability: give a number from 0 to 1")
 				}
 			}
-			writer, err := formats.NewWriter(os.Stdout, to)
-			if err != nil {
+			if err := out.open(); err != nil {
 				return err
 			}
 			return t.with(cmd.Context(), []string{request.GetModel()}, func(c *client.Client) error {
-				return extract(cmd.Context(), c, formats.ReadPaths(paths, os.Stdin, input), request, writer)
+				for result, err := range c.Extract(cmd.Context(), formats.ReadPaths(paths, os.Stdin, input), request) {
+					if err == nil {
+						err = out.add(result.Document, offsets.FromCodePoints(result.Response, result.Document.GetText(), offsetUnits[unit]), result.Failure)
+					}
+					if err != nil {
+						return err
+					}
+				}
+				return out.close()
 			})
 		},
 	}
@@ -51,37 +60,20 @@ func newExtract(s *settings) *cobra.Command {
 	flags.StringVar(&request.Model, "model", gateway.DefaultModel, "a model's `name` or digest")
 	flags.Var(choice(&entities, "given", "find"), "entities", "where mentions come from (default: given where a document has them)")
 	flags.Float32Var(&threshold, "threshold", 0, "the least `probability` to report (default: the model's own)")
-	flags.Var(choice(&to, formats.OutputFormats()...), "to", "the output format")
+	flags.Var(choice(&pairs, "given", "find"), "pairs", "whether the model labels the ends of a document's links, or chooses the pairs (default: find)")
+	flags.Var(choice(&unit, "code-points", "utf-8", "utf-16"), "offsets", "what the offsets in jsonl count (default: code-points)")
+	out.register(flags, formats.OutputFormats())
 	registerInput(flags, &input)
+	registerSource(flags, &input)
 	t.register(flags)
 	t.hardware.register(flags)
 	return cmd
 }
 
-func extract(ctx context.Context, c *client.Client, documents client.Documents, request *medrelv1.ExtractRequest, writer formats.Writer) error {
-	all, failed := 0, 0
-	for result, err := range c.Extract(ctx, documents, request) {
-		if err != nil {
-			return err
-		}
-		if all++; result.Failure != nil {
-			report(result.Failure)
-			failed++
-		} else if err := writer.Write(result.Document, result.Response); err != nil {
-			return err
-		}
+// checkInput keeps a command from waiting silently on a terminal.
+func checkInput(paths []string) error {
+	if len(paths) == 0 && term.IsTerminal(int(os.Stdin.Fd())) {
+		return errors.New("name a file or a folder, or - to type a text")
 	}
-	if err := writer.Close(); err != nil {
-		return err
-	}
-	if n := writer.Omitted(); n > 0 {
-		fmt.Fprintf(os.Stderr, "medrel: this format states relations by concept id, so %d with an unlinked entity are left out; --to jsonl has them\n", n)
-	}
-	switch {
-	case failed == 0:
-		return nil
-	case all == 1:
-		return errReported
-	}
-	return fmt.Errorf("%d of %d documents failed", failed, all)
+	return nil
 }

@@ -67,7 +67,7 @@ func readArchive(src *source) documents {
 				if extension == ".xml" {
 					xmlFiles[name] = true
 				}
-				w.read(files, name, nil)
+				w.read(opts.bounded(files), name, nil)
 			default:
 				if room -= header.Size + int64(len(name)) + 512; room < 0 {
 					yield(nil, src.refuse(fault.LimitExceeded, 0, "", fmt.Sprintf("the archive's .txt and .ann files are over the limit of %d MiB; unpack it", heldBytes>>20)))

@@ -1,9 +1,9 @@
 package formats
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"regexp"
 	"slices"
@@ -24,6 +24,8 @@ const (
 )
 
 var bratStart = regexp.MustCompile(`(^|[\r\n])T\d+\t\S+ \d+ \d+(;\d+ \d+)*\t`)
+
+func isBrat(head []byte) bool { return bytes.IndexByte(head, '\t') >= 0 && bratStart.Match(head) }
 
 // bratLine is "id TAB words TAB text".
 type bratLine struct {
@@ -85,7 +87,7 @@ lines:
 			return nil, src.refuse(fault.InvalidMention, steps[0].lines[at].number, "", problem)
 		}
 	}
-	return src.checked(r.doc, 0)
+	return r.doc, nil
 }
 
 // bratPair reads both files of a pair, whichever of them src is.
@@ -128,36 +130,6 @@ func (r *bratReader) addMention(line bratLine) (problem string) {
 	return ""
 }
 
-// enclose sets a mention's start and end by its fragments, and keeps those only if there are several.
-func enclose(m *medrelv1.Mention) {
-	m.Start, m.End = m.GetFragments()[0].GetStart(), 0
-	for _, f := range m.GetFragments() {
-		m.Start, m.End = min(m.GetStart(), f.GetStart()), max(m.GetEnd(), f.GetEnd())
-	}
-	if len(m.GetFragments()) == 1 {
-		m.Fragments = nil
-	}
-}
-
-func fragmentsOf(m *medrelv1.Mention) []*medrelv1.Span {
-	if len(m.GetFragments()) > 0 {
-		return m.GetFragments()
-	}
-	return []*medrelv1.Span{{Start: m.GetStart(), End: m.GetEnd()}}
-}
-
-// quote returns a mention's words: its fragments, with a space between them.
-func (t indexedText) quote(m *medrelv1.Mention) (words, problem string) {
-	var parts []string
-	for _, f := range fragmentsOf(m) {
-		if problem := t.spanProblem(f.GetStart(), f.GetEnd()); problem != "" {
-			return "", problem
-		}
-		parts = append(parts, t.cut(int(f.GetStart()), int(f.GetEnd())))
-	}
-	return strings.Join(parts, " "), ""
-}
-
 // anchor checks the mentions against the text, whose line ends may have been
 // changed since it was annotated. It returns the first that is wrong.
 func (r *bratReader) anchor() (at int, problem string) {
@@ -171,26 +143,6 @@ func (r *bratReader) anchor() (at int, problem string) {
 		}
 	}
 	return at, problem
-}
-
-// anchorMentions gives doc this text, if its mentions quote it. Each then has the
-// text from its start to its end.
-func anchorMentions(doc *medrelv1.Document, text string) (at int, problem string) {
-	indexed := indexText(text)
-	for i, m := range doc.GetMentions() {
-		words, problem := indexed.quote(m)
-		if problem == "" && !sameWords(words, m.GetText()) {
-			problem = fmt.Sprintf("the mention at %d-%d differs from the text there; offsets count characters from 0", m.GetStart(), m.GetEnd())
-		}
-		if problem != "" {
-			return i, problem
-		}
-	}
-	for _, m := range doc.GetMentions() {
-		m.Text = indexed.cut(int(m.GetStart()), int(m.GetEnd()))
-	}
-	doc.Text = text
-	return 0, ""
 }
 
 func (r *bratReader) addEvent(line bratLine) (problem string) {
@@ -299,7 +251,11 @@ func (r *bratReader) addDetail(line bratLine) (problem string) {
 		}
 		setAttribute(attributes, notePrefix+name, line.text)
 	default:
-		setAttribute(attributes, name, cmp.Or(value, "true"))
+		if m := r.mentions[target]; m != nil && name == assertionKey && assertionNamed(value) != 0 {
+			m.Assertion = assertionNamed(value)
+		} else {
+			setAttribute(attributes, name, cmp.Or(value, "true"))
+		}
 	}
 	return ""
 }

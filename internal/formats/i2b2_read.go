@@ -3,6 +3,7 @@ package formats
 import (
 	"html"
 	"regexp"
+	"strconv"
 	"strings"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
@@ -69,7 +70,7 @@ func readI2B2(src *source) (*medrelv1.Document, error) {
 		return nil, s.refuse(fault.InvalidRequest, s.rest, "holds more than one document; save each in a file of its own")
 	}
 	if doc.GetText() == "" && src.opts.TextOptional {
-		return src.checked(doc, 0)
+		return doc, nil
 	}
 	// XML reads CRLF as LF, but some tools count offsets in the file as it is saved.
 	text := indexText(doc.GetText())
@@ -83,14 +84,14 @@ func readI2B2(src *source) (*medrelv1.Document, error) {
 		if problem := text.spanProblem(m.GetStart(), m.GetEnd()); problem != "" {
 			return nil, s.refuse(fault.InvalidMention, places[i], problem)
 		}
-		m.Text = text.cut(int(m.GetStart()), int(m.GetEnd()))
+		m.Text = text.of(m)
 	}
-	return src.checked(doc, 0)
+	return doc, nil
 }
 
 func countMatches(text indexedText, mentions []*medrelv1.Mention) (count int) {
 	for _, m := range mentions {
-		if text.spanProblem(m.GetStart(), m.GetEnd()) == "" && text.cut(int(m.GetStart()), int(m.GetEnd())) == m.GetText() {
+		if text.spanProblem(m.GetStart(), m.GetEnd()) == "" && text.of(m) == m.GetText() {
 			count++
 		}
 	}
@@ -138,17 +139,6 @@ func i2b2Link(values []i2b2Value) *medrelv1.Link {
 		}
 	}
 	return link
-}
-
-// setAttribute leaves out an empty value, which says nothing.
-func setAttribute(attributes *map[string]string, name, value string) {
-	if value == "" {
-		return
-	}
-	if *attributes == nil {
-		*attributes = map[string]string{}
-	}
-	(*attributes)[name] = value
 }
 
 // tag reads the next tag. An end tag's name begins with a slash.
@@ -236,7 +226,17 @@ func unescapeXML(s string) string {
 	if !strings.Contains(s, "&") {
 		return s
 	}
-	return reference.ReplaceAllStringFunc(s, html.UnescapeString)
+	return reference.ReplaceAllStringFunc(s, func(written string) string {
+		if written[1] != '#' {
+			return html.UnescapeString(written)
+		}
+		base, digits := 10, written[2:len(written)-1]
+		if digits[0] == 'x' {
+			base, digits = 16, digits[1:]
+		}
+		code, _ := strconv.ParseInt(digits, base, 32) // out of range, it becomes U+FFFD
+		return string(rune(code))
+	})
 }
 
 // text reads the content of TEXT: as XML does, and with its line ends as they were saved.

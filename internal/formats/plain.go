@@ -2,16 +2,15 @@ package formats
 
 import (
 	"io"
-	"strings"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/limits"
 )
 
-func isProse(head []byte) bool { return whyUnread(head) == "" }
+func isProse(head []byte) bool { return unreadKind(head) == "" }
 
-// readPlainText reads a file as one document, whose id is the file's name.
+// readPlainText reads a file as one document.
 func readPlainText(src *source) (*medrelv1.Document, error) {
 	content, err := io.ReadAll(io.LimitReader(src, textBytes+1))
 	switch text := string(content); {
@@ -22,6 +21,6 @@ func readPlainText(src *source) (*medrelv1.Document, error) {
 	case !src.fits(text):
 		return nil, src.refuse(fault.InvalidRequest, src.firstMisfitLine(text), "", misfitBytes)
 	default:
-		return &medrelv1.Document{Id: strings.ToValidUTF8(src.name, "\ufffd"), Text: text}, nil
+		return &medrelv1.Document{Text: text}, nil
 	}
 }

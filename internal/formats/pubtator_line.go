@@ -69,9 +69,15 @@ func parseAnnotation(id string, columns []string) pubTatorLine {
 		if column(1) == "" || column(2) == "" {
 			return badPubTatorLine("a relation needs four columns: ID, type, first concept and second concept")
 		}
-		return pubTatorLine{kind: relationLine, id: id, relation: &medrelv1.ConceptRelation{
-			Type: first, HeadId: bareID(column(1)), TailId: bareID(column(2)),
-		}}
+		relation := &medrelv1.ConceptRelation{Type: first, HeadId: relatedID(column(1)), TailId: relatedID(column(2))}
+		for i := 3; i < len(columns); i++ {
+			if p := parseProbability(column(i)); p != nil {
+				relation.Probability = p
+			} else {
+				setAttribute(&relation.Attributes, novelKey, column(i))
+			}
+		}
+		return pubTatorLine{kind: relationLine, id: id, relation: relation}
 	}
 	start, end, ok := parseOffsets(column(0), column(1))
 	if !ok {
@@ -82,32 +88,8 @@ func parseAnnotation(id string, columns []string) pubTatorLine {
 	}
 	mention := &medrelv1.Mention{Start: start, End: end, Text: columns[2], Type: column(3)}
 	mention.ConceptIds, mention.Parts = parseConcepts(column(4), column(5))
+	if len(columns) > 5 {
+		mention.Probability = parseProbability(column(len(columns) - 1))
+	}
 	return pubTatorLine{kind: mentionLine, id: id, mention: mention}
-}
-
-// parseConcepts splits "A|B". The column after it names the parts if it has one
-// name for each id; otherwise it is a score.
-func parseConcepts(idColumn, partColumn string) (ids, parts []string) {
-	var names []string
-	if bars := strings.Count(idColumn, "|"); bars > 0 && bars == strings.Count(partColumn, "|") {
-		names = strings.Split(partColumn, "|")
-	}
-	for i, id := range strings.Split(idColumn, "|") {
-		if id = bareID(strings.TrimSpace(id)); id == "" || id == "-" || id == "-1" {
-			continue
-		}
-		ids = append(ids, id)
-		if names != nil {
-			parts = append(parts, strings.TrimSpace(names[i]))
-		}
-	}
-	return ids, parts
-}
-
-func bareID(id string) string {
-	const prefix = "MESH:"
-	if len(id) > len(prefix) && strings.EqualFold(id[:len(prefix)], prefix) {
-		return id[len(prefix):]
-	}
-	return id
 }

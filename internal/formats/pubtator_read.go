@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -23,7 +24,7 @@ var (
 )
 
 func isPubTator(head []byte) bool {
-	return pubTatorStart.Match(head) || pubTatorLoose.Match(head) && isProse(head)
+	return pubTatorStart.Match(head) || bytes.Contains(head, []byte("|")) && pubTatorLoose.Match(head) && isProse(head)
 }
 
 func readPubTator(src *source) documents {

@@ -2,48 +2,42 @@ package formats
 
 import (
 	"cmp"
-	"fmt"
-	"strconv"
+	"slices"
 	"strings"
-	"unicode"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 )
 
-func writePubTator(out *output, doc *medrelv1.Document, result *medrelv1.ExtractResponse) error {
-	id := strings.Map(func(r rune) rune {
-		if r == '|' || unicode.IsSpace(r) {
-			return '_'
-		}
-		return r
-	}, printable(out.documentID(doc)))
+func writePubTator(out *output, doc *medrelv1.Document) error {
+	id := strings.ReplaceAll(word(out.documentID(doc)), "|", "_")
 	text := indexText(printable(doc.GetText()))
-	for _, m := range result.GetMentions() {
-		if m.Start < 0 || m.Start >= m.End || int(m.End) > text.length {
-			return fmt.Errorf("document %s: the result has a mention at %d-%d, outside the text", id, m.Start, m.End)
-		}
-	}
-
 	title, abstract := splitTitle(text, int(doc.GetTitleEnd()))
 	out.row("|", id, "t", title)
 	out.row("|", id, "a", abstract)
-	for _, m := range result.GetMentions() {
-		columns := append(make([]string, 0, 8), id, strconv.Itoa(int(m.Start)), strconv.Itoa(int(m.End)),
-			text.cut(int(m.Start), int(m.End)), m.Type, cmp.Or(strings.Join(m.ConceptIds, "|"), "-1"))
-		if len(m.Parts) > 1 {
-			columns = append(columns, strings.Join(m.Parts, "|"))
+	columns := make([]string, 0, 8)
+	for _, m := range doc.GetMentions() {
+		columns = append(columns[:0], id, number(m.GetStart()), number(m.GetEnd()), text.of(m), m.GetType(), cmp.Or(strings.Join(m.GetConceptIds(), "|"), "-1"))
+		if len(m.GetParts()) > 1 {
+			columns = append(columns, strings.Join(m.GetParts(), "|"))
 		}
 		if m.Probability != nil {
-			columns = append(columns, score(*m.Probability))
+			columns = append(columns, formatProbability(m.GetProbability()))
 		}
 		out.row("\t", columns...)
+		out.omit(lostAttributes, len(m.GetAttributes()))
 	}
-	for _, relation := range result.GetRelations() {
-		if stated, ok := byConcepts(result, relation); ok {
-			out.row("\t", id, stated.Type, stated.HeadId, stated.TailId, score(relation.Probability))
-		} else {
-			out.omitted++
+	relations, unlinked := linksByConcepts(doc)
+	out.omit(lostUnlinked, unlinked)
+	for _, r := range append(slices.Clip(doc.GetRelations()), relations...) {
+		columns = append(columns[:0], id, r.GetType(), r.GetHeadId(), r.GetTailId())
+		if novel := r.GetAttributes()[novelKey]; novel != "" {
+			columns = append(columns, novel)
 		}
+		out.omit(lostAttributes, len(r.GetAttributes())-len(columns[4:]))
+		if r.Probability != nil {
+			columns = append(columns, formatProbability(r.GetProbability()))
+		}
+		out.row("\t", columns...)
 	}
 	out.row("")
 	return nil
@@ -57,5 +51,3 @@ func splitTitle(text indexedText, titleEnd int) (title, abstract string) {
 	}
 	return text.cut(0, titleEnd), text.cut(titleEnd+1, text.length)
 }
-
-func score(probability float32) string { return strconv.FormatFloat(float64(probability), 'f', 4, 32) }

@@ -4,6 +4,7 @@
 package formats
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -19,13 +20,19 @@ type ReadOptions struct {
 	// From is one of InputFormats. If it is empty, the content decides.
 	From string
 	// Encoding names the encoding of a file with no byte-order mark, such as
-	// "windows-1252". The default is UTF-8.
+	// "windows-1252". The default is the one that the file declares, or UTF-8.
 	Encoding string
+	// Columns has, for some of ColumnRoles, the name of the column that holds it.
+	Columns map[string]string
+	// Source has the system, patient, encounter and date of documents that state none.
+	Source *medrelv1.Source
 	// TextOptional is for scoring, which needs only annotations: a document may
 	// lack its text, and no file is taken for plain text.
 	TextOptional bool
 
 	inArchive bool
+	// room is how many more bytes may be unpacked, if there is a limit.
+	room *int64
 }
 
 // documents yields each document or, in its place, why it could not be read.
@@ -36,15 +43,25 @@ type inputFormat struct {
 	// matches tells the format by the first bytes of a file's text.
 	matches func(head []byte) bool
 	read    func(*source) documents
+	// extensions tell it where the content looks like prose.
+	extensions []string
 }
 
-// inputFormats are tried in order.
+// inputFormats are tried in order. One JSON reader takes every kind of record.
 var inputFormats = []inputFormat{
-	{"i2b2", hasRoot(i2b2Root), one(readI2B2)},
-	{"xmi", hasRoot("XMI"), one(readXMI)},
-	{"pubtator", isPubTator, readPubTator},
-	{"brat", bratStart.Match, one(readBrat)},
-	{"text", isProse, one(readPlainText)},
+	{"i2b2", hasRoot(i2b2Root), one(readI2B2), nil},
+	{"xmi", hasRoot("XMI"), one(readXMI), nil},
+	{"bioc", hasRoot("collection"), readBioC, nil},
+	{"pubmed", hasRoot("PubmedArticleSet", "PubmedBookArticleSet", "PubmedArticle"), readPubMed, nil},
+	{"html", isHTML, one(readHTML), []string{".html", ".htm", ".xhtml"}},
+	{"jsonl", jsonStart.Match, readJSON, []string{".json", ".jsonl", ".ndjson"}},
+	{"fhir", jsonStart.Match, readJSON, nil},
+	{"hl7", hl7Start.Match, readHL7, []string{".hl7"}},
+	{"pubtator", isPubTator, readPubTator, []string{".pubtator"}},
+	{"csv", hasTextColumn, readRows(",;\t|"), []string{".csv"}},
+	{"tsv", hasTextColumn, readRows("\t,;|"), []string{".tsv"}},
+	{"brat", isBrat, one(readBrat), []string{".ann"}},
+	{"text", isProse, one(readPlainText), nil},
 }
 
 // InputFormats returns the values that ReadOptions.From may have.
@@ -57,7 +74,8 @@ func InputFormats() []string {
 }
 
 // Read yields the documents in r, holding one at a time. A bad document yields an
-// error in its place, and reading goes on. Errors begin with name, and never quote
+// error in its place, one that is left out yields a *Skipped, and reading goes on.
+// Errors begin with name, and never quote
 // a document's text.
 func Read(r io.Reader, name string, opts ReadOptions) iter.Seq2[*medrelv1.Document, error] {
 	return func(yield func(*medrelv1.Document, error) bool) {
@@ -83,7 +101,7 @@ func readFile(r io.Reader, name string, opts ReadOptions, open opener) documents
 	if err != nil {
 		return only(nil, err)
 	}
-	return format.read(src)
+	return src.completed(format.read(src))
 }
 
 func only(doc *medrelv1.Document, err error) documents {
@@ -92,12 +110,20 @@ func only(doc *medrelv1.Document, err error) documents {
 
 // one makes a format of a function that reads a file as one document.
 func one(read func(*source) (*medrelv1.Document, error)) func(*source) documents {
-	return func(src *source) documents { return only(read(src)) }
+	return func(src *source) documents {
+		src.single = true
+		return only(read(src))
+	}
 }
 
 func (o ReadOptions) check() error {
 	if o.From != "" && !slices.Contains(InputFormats(), strings.ToLower(o.From)) {
 		return fault.InvalidRequest.Errorf("unknown input format %q; use one of %s", o.From, strings.Join(InputFormats(), ", "))
+	}
+	for role := range o.Columns {
+		if !slices.Contains(ColumnRoles(), role) {
+			return fault.InvalidRequest.Errorf("no column holds %.40q; use one of %s", role, strings.Join(ColumnRoles(), ", "))
+		}
 	}
 	_, err := encodingNamed(o.Encoding)
 	return err
@@ -109,15 +135,20 @@ func chooseFormat(src *source) (inputFormat, error) {
 		return inputFormat{}, err
 	}
 	name := strings.ToLower(src.opts.From)
-	if _, extension := splitName(src.name); name == "" && extension == ".ann" {
-		name = "brat" // which may be empty
-	}
 	if name == "" {
+		_, extension := splitName(src.name)
 		found := slices.IndexFunc(inputFormats, func(f inputFormat) bool { return f.matches(head) })
 		if found < 0 {
 			return inputFormat{}, src.refuse(fault.InvalidRequest, 0, "", whyUnread(head))
 		}
-		if name = inputFormats[found].name; name == "text" && src.opts.TextOptional {
+		byName := slices.IndexFunc(inputFormats, func(f inputFormat) bool { return slices.Contains(f.extensions, extension) })
+		switch name = inputFormats[found].name; {
+		case name != "text":
+		case byName >= 0:
+			name = inputFormats[byName].name
+		case src.opts.Columns[textRole] != "":
+			name = "csv"
+		case src.opts.TextOptional:
 			name = "pubtator"
 		}
 	}
@@ -126,5 +157,8 @@ func chooseFormat(src *source) (inputFormat, error) {
 
 // fileError names the file in an error of the system or of gzip.
 func fileError(name string, err error) error {
+	if _, known := errors.AsType[*fault.Error](err); known {
+		return err
+	}
 	return fmt.Errorf("%s: cannot be read: %w", printable(name), withoutPath(err))
 }

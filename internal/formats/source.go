@@ -7,16 +7,11 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/limits"
 )
@@ -31,6 +26,7 @@ const (
 	// textBytes is the most bytes that a text within the limit can have.
 	textBytes = limits.Characters * utf8.UTFMax
 
+	noDocuments = "the file holds no documents"
 	misfitBytes = "has bytes that do not fit the encoding; save the file as UTF-8, or name its encoding with --encoding"
 )
 
@@ -47,24 +43,13 @@ type source struct {
 	name      string
 	opts      ReadOptions
 	converted bool // from another encoding, whose decoder marks bad bytes with U+FFFD
+	marked    bool // by a UTF-8 byte-order mark
 	// archive is set, in place of Reader, for a tar file.
 	archive io.Reader
 	// open is nil for a file that has none beside it.
 	open opener
-}
-
-func encodingNamed(name string) (encoding.Encoding, error) {
-	if name == "" {
-		return encoding.Nop, nil
-	}
-	named, err := htmlindex.Get(name)
-	if err != nil {
-		return nil, fault.InvalidRequest.Errorf("unknown encoding %.40q; use a name such as utf-8, utf-16le, windows-1252 or gb18030", name)
-	}
-	if named == unicode.UTF8 {
-		return encoding.Nop, nil
-	}
-	return named, nil
+	// single says that the file is one document.
+	single bool
 }
 
 func newSource(r io.Reader, name string, opts ReadOptions) (*source, error) {
@@ -77,14 +62,14 @@ func newSource(r io.Reader, name string, opts ReadOptions) (*source, error) {
 	if strings.HasPrefix(start, "\x1f\x8b") {
 		var unpacked *gzip.Reader
 		if unpacked, err = gzip.NewReader(raw); err == nil {
-			raw = bufio.NewReader(unpacked)
+			raw = bufio.NewReader(opts.bounded(unpacked))
 			start, err = peek(raw, startBytes)
 		}
 	}
 	if start == "" && err != nil {
 		return nil, fileError(name, err)
 	}
-	src := &source{name: name, opts: opts}
+	src := &source{name: name, opts: opts, marked: strings.HasPrefix(start, "\ufeff")}
 	if isArchive(start) {
 		src.archive = raw
 		return src, nil
@@ -94,22 +79,9 @@ func newSource(r io.Reader, name string, opts ReadOptions) (*source, error) {
 			return nil, src.refuse(fault.InvalidRequest, 0, "", "declares an "+err.Error())
 		}
 	}
-	utf16 := strings.HasPrefix(start, "\xff\xfe") || strings.HasPrefix(start, "\xfe\xff")
-	src.converted = utf16 || named != encoding.Nop && !strings.HasPrefix(start, "\ufeff")
-	src.Reader = bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(named.NewDecoder())), headBytes)
+	decoder, converted := decoderFor(start, named)
+	src.Reader, src.converted = bufio.NewReaderSize(transform.NewReader(raw, decoder), headBytes), converted
 	return src, nil
-}
-
-var declaration = regexp.MustCompile(`(?is)^\s*<(?:\?xml[^>]*encoding|.*?<meta[^>]*charset)\s*=\s*["']?([\w:.-]+)`)
-
-// declaredEncoding returns the encoding that XML or HTML names, or "". UTF-16
-// does not count: a declaration that can be read here is not in it.
-func declaredEncoding(start string) string {
-	found := declaration.FindStringSubmatch(start)
-	if found == nil || strings.HasPrefix(strings.ToLower(found[1]), "utf-16") {
-		return ""
-	}
-	return found[1]
 }
 
 // all returns the whole of a file that holds one document.
@@ -145,17 +117,6 @@ func (s *source) stem() string {
 	return strings.ToValidUTF8(stem, "\ufffd")
 }
 
-// checked returns doc if it is within the limits.
-func (s *source) checked(doc *medrelv1.Document, line int) (*medrelv1.Document, error) {
-	switch {
-	case limits.CheckText(doc.GetText()) != nil:
-		return nil, s.refuse(fault.LimitExceeded, line, doc.GetId(), textTooLong)
-	case len(doc.GetMentions()) > limits.Mentions:
-		return nil, s.refuse(fault.LimitExceeded, line, doc.GetId(), tooManyMentions)
-	}
-	return doc, nil
-}
-
 // peek returns the next n bytes, or fewer at the end of the file.
 func peek(r *bufio.Reader, n int) (string, error) {
 	next, err := r.Peek(n)
@@ -176,19 +137,29 @@ func (s *source) head() ([]byte, error) {
 }
 
 // fits reports whether all the bytes behind text belonged to the file's encoding.
-func (s *source) fits(text string) bool {
-	return utf8.ValidString(text) && (!s.converted || !strings.Contains(text, "\ufffd"))
-}
+func (s *source) fits(text string) bool { return fits(text, s.converted) }
 
 // refuse returns an error that says where its cause lies. The line may be 0 and
 // the id empty.
 func (s *source) refuse(reason fault.Reason, line int, id, cause string) error {
+	return reason.Errorf("%s: %s", s.where(line, id), cause)
+}
+
+func (s *source) where(line int, id string) string {
 	where := s.name
 	if line > 0 {
 		where += fmt.Sprintf(", line %d", line)
 	}
 	if id != "" {
-		where += ", document " + id
+		where += fmt.Sprintf(", document %.200s", id)
 	}
-	return reason.Errorf("%s: %s", printable(where), cause)
+	return printable(where)
+}
+
+// locate adds its place to a fault that has only a cause, and returns any other error as it is.
+func (s *source) locate(err error, line int, id string) error {
+	if cause, ok := errors.AsType[*fault.Error](err); ok {
+		return s.refuse(cause.Reason, line, id, cause.Message)
+	}
+	return err
 }

@@ -31,8 +31,18 @@ func writeTable(out *output, doc *medrelv1.Document, result *medrelv1.ExtractRes
 	}
 	heading := "── " + OneLine(out.documentID(doc)) + " "
 	out.row("", heading, strings.Repeat("─", max(2, tableWidth-columnsOf(heading))))
-	writeEntities(out, result.GetEntities())
-	writeRelations(out, result)
+	switch {
+	case result.GetSkipped():
+	case len(result.GetTimeline()) > 0:
+		writeTimeline(out, result)
+	default:
+		writeEntities(out, result.GetEntities())
+		writeRelations(out, result)
+	}
+	for _, notice := range result.GetNotices() {
+		out.row("")
+		writeWrapped(out, "Note: ", "      ", notice)
+	}
 	return nil
 }
 
@@ -103,8 +113,20 @@ func writeWrapped(out *output, firstMargin, margin, text string) {
 }
 
 // OneLine makes text safe to show as part of one line of a terminal.
-func OneLine(text string) string { return strings.Join(strings.Fields(printable(text)), " ") }
+func OneLine(text string) string {
+	if plainPrefix(text) == len(text) && !strings.Contains(text, "  ") {
+		return strings.TrimSpace(text)
+	}
+	return strings.Join(strings.Fields(printable(text)), " ")
+}
 
-func columnsOf(text string) int { return terminal.StringWidth(text) }
+func columnsOf(text string) int {
+	if plainPrefix(text) == len(text) {
+		return len(text)
+	}
+	return terminal.StringWidth(text)
+}
 
-func padded(text string, width int) string { return terminal.FillRight(text, width) }
+func padded(text string, width int) string {
+	return text + strings.Repeat(" ", max(0, width-columnsOf(text)))
+}

@@ -15,24 +15,32 @@ var unreadFormats = []struct {
 	{"PDF", regexp.MustCompile(`^%PDF-`)},
 	{"RTF", regexp.MustCompile(`^\{\\rtf`)},
 	{"a ZIP archive or an Office file", regexp.MustCompile(`^PK\x03\x04`)},
-	{"XML or HTML", regexp.MustCompile(`^<(\?|!|(?i:html|head|body|div|p)>|[A-Za-z][\w:.-]*\s+[\w:.-]+\s*=|[A-Za-z][\w:.-]*/?>(\s*<[^<>]*>){2}|[A-Za-z][^<>]*>(?s:.*)</[A-Za-z])`)},
-	{"JSON", regexp.MustCompile(`^(\[\s*)*(\{\s*("(\\.|[^"\\])*"\s*:|\}\s*($|[,\]]))|\[\s*("(\\.|[^"\\])*"\s*(,|\]\s*$)|\]\s*$))`)},
-	{"HL7 v2", regexp.MustCompile(`^(MSH|FHS|BHS)[[:punct:]]{4}`)},
+	{"XML of another kind", regexp.MustCompile(`^<(\?|!|[A-Za-z][\w:.-]*\s+[\w:.-]+\s*=|[A-Za-z][\w:.-]*/?>(\s*<[^<>]*>){2}|[A-Za-z][^<>]*>(?s:.*)</[A-Za-z])`)},
 }
 
-// whyUnread says why a file that begins with head is not prose, or returns "".
-func whyUnread(head []byte) string {
+const binaryData = "binary data"
+
+// unreadKind names what a file that begins with head is, or returns "" for prose.
+func unreadKind(head []byte) string {
 	start := bytes.TrimLeft(head, " \t\r\n\v\f\ufeff")
 	for _, format := range unreadFormats {
 		if format.start.Match(start) {
-			return "looks like " + format.name + ", which medrel does not read; save its text as plain text, or pass --from text if it is prose"
+			return format.name
 		}
 	}
 	if isBinary(head) {
-		return "has NUL or many other control bytes, as binary data does; " +
-			"if it is UTF-16 without a byte-order mark, pass --encoding utf-16le or utf-16be, and if it is prose, --from text"
+		return binaryData
 	}
 	return ""
+}
+
+// whyUnread says why a file that is not prose is refused.
+func whyUnread(head []byte) string {
+	if kind := unreadKind(head); kind != binaryData {
+		return "looks like " + kind + ", which medrel does not read; save its text as plain text, or pass --from text if it is prose"
+	}
+	return "has NUL or many other control bytes, as binary data does; " +
+		"if it is UTF-16 without a byte-order mark, pass --encoding utf-16le or utf-16be, and if it is prose, --from text"
 }
 
 // isBinary allows the stray control characters of exported notes, but no NUL.

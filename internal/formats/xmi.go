@@ -52,7 +52,7 @@ func readXMI(src *source) (*medrelv1.Document, error) {
 		if m.Start, m.End, ok = units.Span(start, end); !ok || start >= end {
 			return nil, src.refuse(fault.InvalidMention, e.line, "", "the annotation's begin and end are not a stretch of the text")
 		}
-		m.Text = text.cut(int(m.GetStart()), int(m.GetEnd()))
+		m.Text = text.of(m)
 		for _, a := range e.attributes {
 			switch name := a.Name.Local; name {
 			case "id", "sofa", "begin", "end", "TLINK", "timexLink", "ALINK":
@@ -76,5 +76,5 @@ func readXMI(src *source) (*medrelv1.Document, error) {
 			doc.Links = append(doc.Links, &medrelv1.Link{Id: "TL" + id, Type: link.attribute("role"), FromId: doc.GetMentions()[i].GetId(), ToId: target})
 		}
 	}
-	return src.checked(doc, 0)
+	return doc, nil
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/fault"
 )
 
@@ -162,3 +163,25 @@ func xmlRecords(src *source, names ...string) iter.Seq2[*element, error] {
 }
 
 const cutShort = "ends before its last document does; the file was cut short"
+
+// xmlDocuments makes a document of each element that has one of names.
+func xmlDocuments(src *source, convert func(*element) (*medrelv1.Document, error), names ...string) documents {
+	return func(yield func(*medrelv1.Document, error) bool) {
+		empty := true
+		for e, err := range xmlRecords(src, names...) {
+			var doc *medrelv1.Document
+			if empty = false; err == nil {
+				if doc, err = convert(e); err == nil && !src.fits(doc.GetText()) {
+					err = fault.InvalidRequest.Errorf(misfitBytes)
+				}
+				err = src.locate(err, e.line, doc.GetId())
+			}
+			if !yield(doc, err) {
+				return
+			}
+		}
+		if empty {
+			yield(nil, skip(nil, noDocuments))
+		}
+	}
+}

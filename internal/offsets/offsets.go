@@ -40,12 +40,12 @@ func measure(text string, width func(rune) int) Ruler {
 // Length is the text's, in units.
 func (r Ruler) Length() int32 { return r.Units(r.points) }
 
-// Units converts an offset in code points, which must lie within the text.
+// Units converts an offset in code points. One outside the text gives its nearer end.
 func (r Ruler) Units(point int32) int32 {
 	if r.starts == nil {
-		return point
+		return min(max(point, 0), r.points)
 	}
-	return r.starts[point]
+	return r.starts[min(max(point, 0), r.points)]
 }
 
 // Point converts an offset in units. It fails outside the text, and inside a character.

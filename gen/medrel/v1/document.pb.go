@@ -135,7 +135,7 @@ func (Assertion) EnumDescriptor() ([]byte, []int) {
 }
 
 // A text and what is already known about it. All offsets count Unicode code
-// points into `text`, and an end is exclusive.
+// points into `text`, unless a request names another unit. An end is exclusive.
 type Document struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The caller's name for the document. It appears in replies and errors, so it
@@ -156,7 +156,12 @@ type Document struct {
 	// Where the document came from, and whom it is about.
 	Source *Source `protobuf:"bytes,7,opt,name=source,proto3" json:"source,omitempty"`
 	// The events of a brat file. Extraction never reads them.
-	Events        []*Event `protobuf:"bytes,8,rep,name=events,proto3" json:"events,omitempty"`
+	Events []*Event `protobuf:"bytes,8,rep,name=events,proto3" json:"events,omitempty"`
+	// Whether medrel made the text out of markup, such as HTML or HL7. The result
+	// then carries the text.
+	TextDerived bool `protobuf:"varint,9,opt,name=text_derived,json=textDerived,proto3" json:"text_derived,omitempty"`
+	// What must be known of how its file was read. The result repeats them.
+	Notices       []string `protobuf:"bytes,10,rep,name=notices,proto3" json:"notices,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -243,6 +248,20 @@ func (x *Document) GetSource() *Source {
 func (x *Document) GetEvents() []*Event {
 	if x != nil {
 		return x.Events
+	}
+	return nil
+}
+
+func (x *Document) GetTextDerived() bool {
+	if x != nil {
+		return x.TextDerived
+	}
+	return false
+}
+
+func (x *Document) GetNotices() []string {
+	if x != nil {
+		return x.Notices
 	}
 	return nil
 }
@@ -856,10 +875,13 @@ func (x *Evidence) GetText() string {
 
 // A relation stated by concept ids, as corpora and the CDR scorer have it.
 type ConceptRelation struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Type          string                 `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
-	HeadId        string                 `protobuf:"bytes,2,opt,name=head_id,json=headId,proto3" json:"head_id,omitempty"`
-	TailId        string                 `protobuf:"bytes,3,opt,name=tail_id,json=tailId,proto3" json:"tail_id,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Type        string                 `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
+	HeadId      string                 `protobuf:"bytes,2,opt,name=head_id,json=headId,proto3" json:"head_id,omitempty"`
+	TailId      string                 `protobuf:"bytes,3,opt,name=tail_id,json=tailId,proto3" json:"tail_id,omitempty"`
+	Probability *float32               `protobuf:"fixed32,4,opt,name=probability,proto3,oneof" json:"probability,omitempty"`
+	// What else its file says of it, such as BioRED's "novel".
+	Attributes    map[string]string `protobuf:"bytes,5,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -915,6 +937,20 @@ func (x *ConceptRelation) GetTailId() string {
 	return ""
 }
 
+func (x *ConceptRelation) GetProbability() float32 {
+	if x != nil && x.Probability != nil {
+		return *x.Probability
+	}
+	return 0
+}
+
+func (x *ConceptRelation) GetAttributes() map[string]string {
+	if x != nil {
+		return x.Attributes
+	}
+	return nil
+}
+
 // A relation between two mentions. It reads "from TYPE to", as in "E1 BEFORE T2".
 type Link struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -927,7 +963,8 @@ type Link struct {
 	// What else its file says of it.
 	Attributes map[string]string `protobuf:"bytes,5,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The links that chain one of brat's equivalence sets share a number above 0.
-	Set           int32 `protobuf:"varint,6,opt,name=set,proto3" json:"set,omitempty"`
+	Set           int32    `protobuf:"varint,6,opt,name=set,proto3" json:"set,omitempty"`
+	Probability   *float32 `protobuf:"fixed32,7,opt,name=probability,proto3,oneof" json:"probability,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1004,6 +1041,13 @@ func (x *Link) GetSet() int32 {
 	return 0
 }
 
+func (x *Link) GetProbability() float32 {
+	if x != nil && x.Probability != nil {
+		return *x.Probability
+	}
+	return 0
+}
+
 // Entities that happened at one time.
 type TimelineStep struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1073,7 +1117,7 @@ var File_medrel_v1_document_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_document_proto_rawDesc = "" +
 	"\n" +
-	"\x18medrel/v1/document.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\"\xc4\x02\n" +
+	"\x18medrel/v1/document.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\"\x8b\x03\n" +
 	"\bDocument\x12\x18\n" +
 	"\x02id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x04R\x02id\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12.\n" +
@@ -1082,7 +1126,10 @@ const file_medrel_v1_document_proto_rawDesc = "" +
 	"\trelations\x18\x05 \x03(\v2\x1a.medrel.v1.ConceptRelationR\trelations\x12%\n" +
 	"\x05links\x18\x06 \x03(\v2\x0f.medrel.v1.LinkR\x05links\x12)\n" +
 	"\x06source\x18\a \x01(\v2\x11.medrel.v1.SourceR\x06source\x12(\n" +
-	"\x06events\x18\b \x03(\v2\x10.medrel.v1.EventR\x06events\"\xb0\x02\n" +
+	"\x06events\x18\b \x03(\v2\x10.medrel.v1.EventR\x06events\x12!\n" +
+	"\ftext_derived\x18\t \x01(\bR\vtextDerived\x12\"\n" +
+	"\anotices\x18\n" +
+	" \x03(\tB\b\xbaH\x05\x92\x01\x02\x10dR\anotices\"\xb0\x02\n" +
 	"\x06Source\x12 \n" +
 	"\x06system\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\bR\x06system\x12\x18\n" +
 	"\x02id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\bR\x02id\x12\"\n" +
@@ -1146,11 +1193,19 @@ const file_medrel_v1_document_proto_rawDesc = "" +
 	"\bEvidence\x12\x14\n" +
 	"\x05start\x18\x01 \x01(\x05R\x05start\x12\x10\n" +
 	"\x03end\x18\x02 \x01(\x05R\x03end\x12\x12\n" +
-	"\x04text\x18\x03 \x01(\tR\x04text\"W\n" +
+	"\x04text\x18\x03 \x01(\tR\x04text\"\x99\x02\n" +
 	"\x0fConceptRelation\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x17\n" +
 	"\ahead_id\x18\x02 \x01(\tR\x06headId\x12\x17\n" +
-	"\atail_id\x18\x03 \x01(\tR\x06tailId\"\xea\x01\n" +
+	"\atail_id\x18\x03 \x01(\tR\x06tailId\x12%\n" +
+	"\vprobability\x18\x04 \x01(\x02H\x00R\vprobability\x88\x01\x01\x12J\n" +
+	"\n" +
+	"attributes\x18\x05 \x03(\v2*.medrel.v1.ConceptRelation.AttributesEntryR\n" +
+	"attributes\x1a=\n" +
+	"\x0fAttributesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x0e\n" +
+	"\f_probability\"\xa1\x02\n" +
 	"\x04Link\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x17\n" +
@@ -1159,10 +1214,12 @@ const file_medrel_v1_document_proto_rawDesc = "" +
 	"\n" +
 	"attributes\x18\x05 \x03(\v2\x1f.medrel.v1.Link.AttributesEntryR\n" +
 	"attributes\x12\x10\n" +
-	"\x03set\x18\x06 \x01(\x05R\x03set\x1a=\n" +
+	"\x03set\x18\x06 \x01(\x05R\x03set\x12%\n" +
+	"\vprobability\x18\a \x01(\x02H\x00R\vprobability\x88\x01\x01\x1a=\n" +
 	"\x0fAttributesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"T\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x0e\n" +
+	"\f_probability\"T\n" +
 	"\fTimelineStep\x12\x1a\n" +
 	"\bentities\x18\x01 \x03(\x05R\bentities\x12\x14\n" +
 	"\x05after\x18\x02 \x03(\x05R\x05after\x12\x12\n" +
@@ -1193,7 +1250,7 @@ func file_medrel_v1_document_proto_rawDescGZIP() []byte {
 }
 
 var file_medrel_v1_document_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_medrel_v1_document_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_medrel_v1_document_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_medrel_v1_document_proto_goTypes = []any{
 	(NoteStatus)(0),         // 0: medrel.v1.NoteStatus
 	(Assertion)(0),          // 1: medrel.v1.Assertion
@@ -1210,7 +1267,8 @@ var file_medrel_v1_document_proto_goTypes = []any{
 	(*TimelineStep)(nil),    // 12: medrel.v1.TimelineStep
 	nil,                     // 13: medrel.v1.Event.AttributesEntry
 	nil,                     // 14: medrel.v1.Mention.AttributesEntry
-	nil,                     // 15: medrel.v1.Link.AttributesEntry
+	nil,                     // 15: medrel.v1.ConceptRelation.AttributesEntry
+	nil,                     // 16: medrel.v1.Link.AttributesEntry
 }
 var file_medrel_v1_document_proto_depIdxs = []int32{
 	6,  // 0: medrel.v1.Document.mentions:type_name -> medrel.v1.Mention
@@ -1224,12 +1282,13 @@ var file_medrel_v1_document_proto_depIdxs = []int32{
 	14, // 8: medrel.v1.Mention.attributes:type_name -> medrel.v1.Mention.AttributesEntry
 	5,  // 9: medrel.v1.Mention.fragments:type_name -> medrel.v1.Span
 	9,  // 10: medrel.v1.Relation.evidence:type_name -> medrel.v1.Evidence
-	15, // 11: medrel.v1.Link.attributes:type_name -> medrel.v1.Link.AttributesEntry
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	15, // 11: medrel.v1.ConceptRelation.attributes:type_name -> medrel.v1.ConceptRelation.AttributesEntry
+	16, // 12: medrel.v1.Link.attributes:type_name -> medrel.v1.Link.AttributesEntry
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_medrel_v1_document_proto_init() }
@@ -1238,13 +1297,15 @@ func file_medrel_v1_document_proto_init() {
 		return
 	}
 	file_medrel_v1_document_proto_msgTypes[4].OneofWrappers = []any{}
+	file_medrel_v1_document_proto_msgTypes[8].OneofWrappers = []any{}
+	file_medrel_v1_document_proto_msgTypes[9].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_medrel_v1_document_proto_rawDesc), len(file_medrel_v1_document_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   14,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

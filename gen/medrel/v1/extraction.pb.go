@@ -128,6 +128,176 @@ func (PairSource) EnumDescriptor() ([]byte, []int) {
 	return file_medrel_v1_extraction_proto_rawDescGZIP(), []int{1}
 }
 
+// What an offset counts.
+type OffsetUnit int32
+
+const (
+	// The same as OFFSET_UNIT_CODE_POINT.
+	OffsetUnit_OFFSET_UNIT_UNSPECIFIED OffsetUnit = 0
+	// As Python's strings do.
+	OffsetUnit_OFFSET_UNIT_CODE_POINT OffsetUnit = 1
+	// Bytes, as Go's and Rust's strings do.
+	OffsetUnit_OFFSET_UNIT_UTF8 OffsetUnit = 2
+	// As the strings of Java, JavaScript and .NET do.
+	OffsetUnit_OFFSET_UNIT_UTF16 OffsetUnit = 3
+)
+
+// Enum value maps for OffsetUnit.
+var (
+	OffsetUnit_name = map[int32]string{
+		0: "OFFSET_UNIT_UNSPECIFIED",
+		1: "OFFSET_UNIT_CODE_POINT",
+		2: "OFFSET_UNIT_UTF8",
+		3: "OFFSET_UNIT_UTF16",
+	}
+	OffsetUnit_value = map[string]int32{
+		"OFFSET_UNIT_UNSPECIFIED": 0,
+		"OFFSET_UNIT_CODE_POINT":  1,
+		"OFFSET_UNIT_UTF8":        2,
+		"OFFSET_UNIT_UTF16":       3,
+	}
+)
+
+func (x OffsetUnit) Enum() *OffsetUnit {
+	p := new(OffsetUnit)
+	*p = x
+	return p
+}
+
+func (x OffsetUnit) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (OffsetUnit) Descriptor() protoreflect.EnumDescriptor {
+	return file_medrel_v1_extraction_proto_enumTypes[2].Descriptor()
+}
+
+func (OffsetUnit) Type() protoreflect.EnumType {
+	return &file_medrel_v1_extraction_proto_enumTypes[2]
+}
+
+func (x OffsetUnit) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use OffsetUnit.Descriptor instead.
+func (OffsetUnit) EnumDescriptor() ([]byte, []int) {
+	return file_medrel_v1_extraction_proto_rawDescGZIP(), []int{2}
+}
+
+// A file in any format that `medrel extract` reads.
+type File struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// It may be gzipped.
+	Content []byte `protobuf:"bytes,1,opt,name=content,proto3" json:"content,omitempty"`
+	// Used in messages, for its extension, and as the id of a document that has
+	// none. It is never opened, and should not identify a patient.
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// A format such as "hl7". The default is told by the content.
+	Format string `protobuf:"bytes,3,opt,name=format,proto3" json:"format,omitempty"`
+	// An encoding such as "windows-1252". The default is the one that the file
+	// declares, or else UTF-8.
+	Encoding string `protobuf:"bytes,4,opt,name=encoding,proto3" json:"encoding,omitempty"`
+	// For CSV, TSV and JSON lines, the names of the columns that hold "text", "id",
+	// "patient" and so on, where they have other names.
+	Columns map[string]string `protobuf:"bytes,5,rep,name=columns,proto3" json:"columns,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The system, patient, encounter and date of documents that do not state their own.
+	Source *Source `protobuf:"bytes,6,opt,name=source,proto3" json:"source,omitempty"`
+	// For brat, the .ann file. The content is then its .txt file.
+	Annotations []byte `protobuf:"bytes,7,opt,name=annotations,proto3,oneof" json:"annotations,omitempty"`
+	// Whether the file may hold several documents, up to 1,000. Their results are
+	// then in the response's `results`. Without this, it must hold just one.
+	Multiple      bool `protobuf:"varint,8,opt,name=multiple,proto3" json:"multiple,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *File) Reset() {
+	*x = File{}
+	mi := &file_medrel_v1_extraction_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *File) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*File) ProtoMessage() {}
+
+func (x *File) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_extraction_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use File.ProtoReflect.Descriptor instead.
+func (*File) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_extraction_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *File) GetContent() []byte {
+	if x != nil {
+		return x.Content
+	}
+	return nil
+}
+
+func (x *File) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *File) GetFormat() string {
+	if x != nil {
+		return x.Format
+	}
+	return ""
+}
+
+func (x *File) GetEncoding() string {
+	if x != nil {
+		return x.Encoding
+	}
+	return ""
+}
+
+func (x *File) GetColumns() map[string]string {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *File) GetSource() *Source {
+	if x != nil {
+		return x.Source
+	}
+	return nil
+}
+
+func (x *File) GetAnnotations() []byte {
+	if x != nil {
+		return x.Annotations
+	}
+	return nil
+}
+
+func (x *File) GetMultiple() bool {
+	if x != nil {
+		return x.Multiple
+	}
+	return false
+}
+
 type ExtractRequest struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Document *Document              `protobuf:"bytes,1,opt,name=document,proto3" json:"document,omitempty"`
@@ -136,15 +306,22 @@ type ExtractRequest struct {
 	Entities EntitySource `protobuf:"varint,3,opt,name=entities,proto3,enum=medrel.v1.EntitySource" json:"entities,omitempty"`
 	// The least probability to report, in place of the model's own thresholds.
 	// With 0, every candidate pair is reported.
-	Threshold     *float32   `protobuf:"fixed32,4,opt,name=threshold,proto3,oneof" json:"threshold,omitempty"`
-	Pairs         PairSource `protobuf:"varint,5,opt,name=pairs,proto3,enum=medrel.v1.PairSource" json:"pairs,omitempty"`
+	Threshold *float32   `protobuf:"fixed32,4,opt,name=threshold,proto3,oneof" json:"threshold,omitempty"`
+	Pairs     PairSource `protobuf:"varint,5,opt,name=pairs,proto3,enum=medrel.v1.PairSource" json:"pairs,omitempty"`
+	// In place of a document.
+	File *File `protobuf:"bytes,6,opt,name=file,proto3" json:"file,omitempty"`
+	// The unit of the offsets in `document`, in the response and in errors. Those
+	// inside `file` and `output` follow their own formats.
+	OffsetUnit OffsetUnit `protobuf:"varint,7,opt,name=offset_unit,json=offsetUnit,proto3,enum=medrel.v1.OffsetUnit" json:"offset_unit,omitempty"`
+	// A format of `medrel extract --to`, such as "fhir", for the response's `output`.
+	OutputFormat  string `protobuf:"bytes,8,opt,name=output_format,json=outputFormat,proto3" json:"output_format,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ExtractRequest) Reset() {
 	*x = ExtractRequest{}
-	mi := &file_medrel_v1_extraction_proto_msgTypes[0]
+	mi := &file_medrel_v1_extraction_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -156,7 +333,7 @@ func (x *ExtractRequest) String() string {
 func (*ExtractRequest) ProtoMessage() {}
 
 func (x *ExtractRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_extraction_proto_msgTypes[0]
+	mi := &file_medrel_v1_extraction_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -169,7 +346,7 @@ func (x *ExtractRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExtractRequest.ProtoReflect.Descriptor instead.
 func (*ExtractRequest) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_extraction_proto_rawDescGZIP(), []int{0}
+	return file_medrel_v1_extraction_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *ExtractRequest) GetDocument() *Document {
@@ -207,6 +384,27 @@ func (x *ExtractRequest) GetPairs() PairSource {
 	return PairSource_PAIR_SOURCE_UNSPECIFIED
 }
 
+func (x *ExtractRequest) GetFile() *File {
+	if x != nil {
+		return x.File
+	}
+	return nil
+}
+
+func (x *ExtractRequest) GetOffsetUnit() OffsetUnit {
+	if x != nil {
+		return x.OffsetUnit
+	}
+	return OffsetUnit_OFFSET_UNIT_UNSPECIFIED
+}
+
+func (x *ExtractRequest) GetOutputFormat() string {
+	if x != nil {
+		return x.OutputFormat
+	}
+	return ""
+}
+
 type ExtractResponse struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	DocumentId string                 `protobuf:"bytes,1,opt,name=document_id,json=documentId,proto3" json:"document_id,omitempty"`
@@ -226,13 +424,26 @@ type ExtractResponse struct {
 	Notices []string `protobuf:"bytes,8,rep,name=notices,proto3" json:"notices,omitempty"`
 	// Whether each entity is one mention, so that the relations are links.
 	RelatesMentions bool `protobuf:"varint,9,opt,name=relates_mentions,json=relatesMentions,proto3" json:"relates_mentions,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// The text that the offsets refer to, if it was sent in a file or made of markup.
+	Text *string `protobuf:"bytes,10,opt,name=text,proto3,oneof" json:"text,omitempty"`
+	// The document's source, as it was sent or as its file states it.
+	Source *Source `protobuf:"bytes,11,opt,name=source,proto3" json:"source,omitempty"`
+	// Whether the document was left unread, as a withdrawn note is. A notice says why.
+	Skipped bool `protobuf:"varint,12,opt,name=skipped,proto3" json:"skipped,omitempty"`
+	// The result in the request's `output_format`. For brat, it is the .ann file.
+	Output *string `protobuf:"bytes,13,opt,name=output,proto3,oneof" json:"output,omitempty"`
+	// For a file with `multiple` set, a result for each document, in order. No other
+	// field is then set.
+	Results []*ExtractResponse `protobuf:"bytes,14,rep,name=results,proto3" json:"results,omitempty"`
+	// Among several results, why this document has none.
+	Failure       *Failure `protobuf:"bytes,15,opt,name=failure,proto3" json:"failure,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ExtractResponse) Reset() {
 	*x = ExtractResponse{}
-	mi := &file_medrel_v1_extraction_proto_msgTypes[1]
+	mi := &file_medrel_v1_extraction_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -244,7 +455,7 @@ func (x *ExtractResponse) String() string {
 func (*ExtractResponse) ProtoMessage() {}
 
 func (x *ExtractResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_extraction_proto_msgTypes[1]
+	mi := &file_medrel_v1_extraction_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -257,7 +468,7 @@ func (x *ExtractResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExtractResponse.ProtoReflect.Descriptor instead.
 func (*ExtractResponse) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_extraction_proto_rawDescGZIP(), []int{1}
+	return file_medrel_v1_extraction_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *ExtractResponse) GetDocumentId() string {
@@ -323,21 +534,145 @@ func (x *ExtractResponse) GetRelatesMentions() bool {
 	return false
 }
 
+func (x *ExtractResponse) GetText() string {
+	if x != nil && x.Text != nil {
+		return *x.Text
+	}
+	return ""
+}
+
+func (x *ExtractResponse) GetSource() *Source {
+	if x != nil {
+		return x.Source
+	}
+	return nil
+}
+
+func (x *ExtractResponse) GetSkipped() bool {
+	if x != nil {
+		return x.Skipped
+	}
+	return false
+}
+
+func (x *ExtractResponse) GetOutput() string {
+	if x != nil && x.Output != nil {
+		return *x.Output
+	}
+	return ""
+}
+
+func (x *ExtractResponse) GetResults() []*ExtractResponse {
+	if x != nil {
+		return x.Results
+	}
+	return nil
+}
+
+func (x *ExtractResponse) GetFailure() *Failure {
+	if x != nil {
+		return x.Failure
+	}
+	return nil
+}
+
+// Why one document failed.
+type Failure struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The gRPC code that a call with this document alone would have ended with.
+	Code int32 `protobuf:"varint,1,opt,name=code,proto3" json:"code,omitempty"`
+	// For programs, such as "LIMIT_EXCEEDED".
+	Reason        string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	Message       string `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Failure) Reset() {
+	*x = Failure{}
+	mi := &file_medrel_v1_extraction_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Failure) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Failure) ProtoMessage() {}
+
+func (x *Failure) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_extraction_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Failure.ProtoReflect.Descriptor instead.
+func (*Failure) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_extraction_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Failure) GetCode() int32 {
+	if x != nil {
+		return x.Code
+	}
+	return 0
+}
+
+func (x *Failure) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Failure) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
 var File_medrel_v1_extraction_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_extraction_proto_rawDesc = "" +
 	"\n" +
-	"\x1amedrel/v1/extraction.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18medrel/v1/document.proto\"\xa1\x02\n" +
-	"\x0eExtractRequest\x127\n" +
-	"\bdocument\x18\x01 \x01(\v2\x13.medrel.v1.DocumentB\x06\xbaH\x03\xc8\x01\x01R\bdocument\x12\x1e\n" +
+	"\x1amedrel/v1/extraction.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18medrel/v1/document.proto\"\x80\x03\n" +
+	"\x04File\x12\x18\n" +
+	"\acontent\x18\x01 \x01(\fR\acontent\x12\x1c\n" +
+	"\x04name\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\x04name\x12\x1f\n" +
+	"\x06format\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18 R\x06format\x12#\n" +
+	"\bencoding\x18\x04 \x01(\tB\a\xbaH\x04r\x02\x18@R\bencoding\x12@\n" +
+	"\acolumns\x18\x05 \x03(\v2\x1c.medrel.v1.File.ColumnsEntryB\b\xbaH\x05\x9a\x01\x02\x10\x10R\acolumns\x12)\n" +
+	"\x06source\x18\x06 \x01(\v2\x11.medrel.v1.SourceR\x06source\x12%\n" +
+	"\vannotations\x18\a \x01(\fH\x00R\vannotations\x88\x01\x01\x12\x1a\n" +
+	"\bmultiple\x18\b \x01(\bR\bmultiple\x1a:\n" +
+	"\fColumnsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x0e\n" +
+	"\f_annotations\"\xc7\x03\n" +
+	"\x0eExtractRequest\x12/\n" +
+	"\bdocument\x18\x01 \x01(\v2\x13.medrel.v1.DocumentR\bdocument\x12\x1e\n" +
 	"\x05model\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\x05model\x12=\n" +
 	"\bentities\x18\x03 \x01(\x0e2\x17.medrel.v1.EntitySourceB\b\xbaH\x05\x82\x01\x02\x10\x01R\bentities\x122\n" +
 	"\tthreshold\x18\x04 \x01(\x02B\x0f\xbaH\f\n" +
 	"\n" +
 	"\x1d\x00\x00\x80?-\x00\x00\x00\x00H\x00R\tthreshold\x88\x01\x01\x125\n" +
-	"\x05pairs\x18\x05 \x01(\x0e2\x15.medrel.v1.PairSourceB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05pairsB\f\n" +
+	"\x05pairs\x18\x05 \x01(\x0e2\x15.medrel.v1.PairSourceB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05pairs\x12#\n" +
+	"\x04file\x18\x06 \x01(\v2\x0f.medrel.v1.FileR\x04file\x12@\n" +
+	"\voffset_unit\x18\a \x01(\x0e2\x15.medrel.v1.OffsetUnitB\b\xbaH\x05\x82\x01\x02\x10\x01R\n" +
+	"offsetUnit\x12,\n" +
+	"\routput_format\x18\b \x01(\tB\a\xbaH\x04r\x02\x18 R\foutputFormat:\x17\xbaH\x14\"\x12\n" +
+	"\bdocument\n" +
+	"\x04file\x10\x01B\f\n" +
 	"\n" +
-	"_threshold\"\xf9\x02\n" +
+	"_threshold\"\xec\x04\n" +
 	"\x0fExtractResponse\x12\x1f\n" +
 	"\vdocument_id\x18\x01 \x01(\tR\n" +
 	"documentId\x12\x14\n" +
@@ -348,7 +683,20 @@ const file_medrel_v1_extraction_proto_rawDesc = "" +
 	"\trelations\x18\x06 \x03(\v2\x13.medrel.v1.RelationR\trelations\x123\n" +
 	"\btimeline\x18\a \x03(\v2\x17.medrel.v1.TimelineStepR\btimeline\x12\x18\n" +
 	"\anotices\x18\b \x03(\tR\anotices\x12)\n" +
-	"\x10relates_mentions\x18\t \x01(\bR\x0frelatesMentions*^\n" +
+	"\x10relates_mentions\x18\t \x01(\bR\x0frelatesMentions\x12\x17\n" +
+	"\x04text\x18\n" +
+	" \x01(\tH\x00R\x04text\x88\x01\x01\x12)\n" +
+	"\x06source\x18\v \x01(\v2\x11.medrel.v1.SourceR\x06source\x12\x18\n" +
+	"\askipped\x18\f \x01(\bR\askipped\x12\x1b\n" +
+	"\x06output\x18\r \x01(\tH\x01R\x06output\x88\x01\x01\x124\n" +
+	"\aresults\x18\x0e \x03(\v2\x1a.medrel.v1.ExtractResponseR\aresults\x12,\n" +
+	"\afailure\x18\x0f \x01(\v2\x12.medrel.v1.FailureR\afailureB\a\n" +
+	"\x05_textB\t\n" +
+	"\a_output\"O\n" +
+	"\aFailure\x12\x12\n" +
+	"\x04code\x18\x01 \x01(\x05R\x04code\x12\x16\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n" +
+	"\amessage\x18\x03 \x01(\tR\amessage*^\n" +
 	"\fEntitySource\x12\x1d\n" +
 	"\x19ENTITY_SOURCE_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13ENTITY_SOURCE_GIVEN\x10\x01\x12\x16\n" +
@@ -357,7 +705,13 @@ const file_medrel_v1_extraction_proto_rawDesc = "" +
 	"PairSource\x12\x1b\n" +
 	"\x17PAIR_SOURCE_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11PAIR_SOURCE_GIVEN\x10\x01\x12\x14\n" +
-	"\x10PAIR_SOURCE_FIND\x10\x022Z\n" +
+	"\x10PAIR_SOURCE_FIND\x10\x02*r\n" +
+	"\n" +
+	"OffsetUnit\x12\x1b\n" +
+	"\x17OFFSET_UNIT_UNSPECIFIED\x10\x00\x12\x1a\n" +
+	"\x16OFFSET_UNIT_CODE_POINT\x10\x01\x12\x14\n" +
+	"\x10OFFSET_UNIT_UTF8\x10\x02\x12\x15\n" +
+	"\x11OFFSET_UNIT_UTF16\x10\x032Z\n" +
 	"\x11ExtractionService\x12E\n" +
 	"\aExtract\x12\x19.medrel.v1.ExtractRequest\x1a\x1a.medrel.v1.ExtractResponse\"\x03\x90\x02\x01B8Z6github.com/medrel/medrel/gen/medrel/v1;medrelv1b\x06proto3"
 
@@ -373,34 +727,46 @@ func file_medrel_v1_extraction_proto_rawDescGZIP() []byte {
 	return file_medrel_v1_extraction_proto_rawDescData
 }
 
-var file_medrel_v1_extraction_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_medrel_v1_extraction_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_medrel_v1_extraction_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_medrel_v1_extraction_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_medrel_v1_extraction_proto_goTypes = []any{
 	(EntitySource)(0),       // 0: medrel.v1.EntitySource
 	(PairSource)(0),         // 1: medrel.v1.PairSource
-	(*ExtractRequest)(nil),  // 2: medrel.v1.ExtractRequest
-	(*ExtractResponse)(nil), // 3: medrel.v1.ExtractResponse
-	(*Document)(nil),        // 4: medrel.v1.Document
-	(*Mention)(nil),         // 5: medrel.v1.Mention
-	(*Entity)(nil),          // 6: medrel.v1.Entity
-	(*Relation)(nil),        // 7: medrel.v1.Relation
-	(*TimelineStep)(nil),    // 8: medrel.v1.TimelineStep
+	(OffsetUnit)(0),         // 2: medrel.v1.OffsetUnit
+	(*File)(nil),            // 3: medrel.v1.File
+	(*ExtractRequest)(nil),  // 4: medrel.v1.ExtractRequest
+	(*ExtractResponse)(nil), // 5: medrel.v1.ExtractResponse
+	(*Failure)(nil),         // 6: medrel.v1.Failure
+	nil,                     // 7: medrel.v1.File.ColumnsEntry
+	(*Source)(nil),          // 8: medrel.v1.Source
+	(*Document)(nil),        // 9: medrel.v1.Document
+	(*Mention)(nil),         // 10: medrel.v1.Mention
+	(*Entity)(nil),          // 11: medrel.v1.Entity
+	(*Relation)(nil),        // 12: medrel.v1.Relation
+	(*TimelineStep)(nil),    // 13: medrel.v1.TimelineStep
 }
 var file_medrel_v1_extraction_proto_depIdxs = []int32{
-	4, // 0: medrel.v1.ExtractRequest.document:type_name -> medrel.v1.Document
-	0, // 1: medrel.v1.ExtractRequest.entities:type_name -> medrel.v1.EntitySource
-	1, // 2: medrel.v1.ExtractRequest.pairs:type_name -> medrel.v1.PairSource
-	5, // 3: medrel.v1.ExtractResponse.mentions:type_name -> medrel.v1.Mention
-	6, // 4: medrel.v1.ExtractResponse.entities:type_name -> medrel.v1.Entity
-	7, // 5: medrel.v1.ExtractResponse.relations:type_name -> medrel.v1.Relation
-	8, // 6: medrel.v1.ExtractResponse.timeline:type_name -> medrel.v1.TimelineStep
-	2, // 7: medrel.v1.ExtractionService.Extract:input_type -> medrel.v1.ExtractRequest
-	3, // 8: medrel.v1.ExtractionService.Extract:output_type -> medrel.v1.ExtractResponse
-	8, // [8:9] is the sub-list for method output_type
-	7, // [7:8] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	7,  // 0: medrel.v1.File.columns:type_name -> medrel.v1.File.ColumnsEntry
+	8,  // 1: medrel.v1.File.source:type_name -> medrel.v1.Source
+	9,  // 2: medrel.v1.ExtractRequest.document:type_name -> medrel.v1.Document
+	0,  // 3: medrel.v1.ExtractRequest.entities:type_name -> medrel.v1.EntitySource
+	1,  // 4: medrel.v1.ExtractRequest.pairs:type_name -> medrel.v1.PairSource
+	3,  // 5: medrel.v1.ExtractRequest.file:type_name -> medrel.v1.File
+	2,  // 6: medrel.v1.ExtractRequest.offset_unit:type_name -> medrel.v1.OffsetUnit
+	10, // 7: medrel.v1.ExtractResponse.mentions:type_name -> medrel.v1.Mention
+	11, // 8: medrel.v1.ExtractResponse.entities:type_name -> medrel.v1.Entity
+	12, // 9: medrel.v1.ExtractResponse.relations:type_name -> medrel.v1.Relation
+	13, // 10: medrel.v1.ExtractResponse.timeline:type_name -> medrel.v1.TimelineStep
+	8,  // 11: medrel.v1.ExtractResponse.source:type_name -> medrel.v1.Source
+	5,  // 12: medrel.v1.ExtractResponse.results:type_name -> medrel.v1.ExtractResponse
+	6,  // 13: medrel.v1.ExtractResponse.failure:type_name -> medrel.v1.Failure
+	4,  // 14: medrel.v1.ExtractionService.Extract:input_type -> medrel.v1.ExtractRequest
+	5,  // 15: medrel.v1.ExtractionService.Extract:output_type -> medrel.v1.ExtractResponse
+	15, // [15:16] is the sub-list for method output_type
+	14, // [14:15] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_medrel_v1_extraction_proto_init() }
@@ -410,13 +776,15 @@ func file_medrel_v1_extraction_proto_init() {
 	}
 	file_medrel_v1_document_proto_init()
 	file_medrel_v1_extraction_proto_msgTypes[0].OneofWrappers = []any{}
+	file_medrel_v1_extraction_proto_msgTypes[1].OneofWrappers = []any{}
+	file_medrel_v1_extraction_proto_msgTypes[2].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_medrel_v1_extraction_proto_rawDesc), len(file_medrel_v1_extraction_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   2,
+			NumEnums:      3,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -1,0 +1,111 @@
+package formats
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"google.golang.org/protobuf/proto"
+
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/fault"
+	"github.com/medrel/medrel/internal/limits"
+)
+
+// Skipped stands in place of a document that is valid, but has nothing to extract
+// from. It is a notice, and no failure.
+type Skipped struct {
+	// Document has the id and source, and no text.
+	Document *medrelv1.Document
+	Why      string
+	where    string
+}
+
+func (s *Skipped) Error() string { return s.where + ": skipped: " + s.Why }
+
+// Response is the result of the document.
+func (s *Skipped) Response() *medrelv1.ExtractResponse {
+	return &medrelv1.ExtractResponse{
+		DocumentId: s.Document.GetId(), Source: s.Document.GetSource(), Skipped: true, Notices: []string{"skipped: " + s.Why},
+	}
+}
+
+// Withdrawn returns nil unless doc's source says that it no longer stands.
+func Withdrawn(doc *medrelv1.Document) *Skipped {
+	status := doc.GetSource().GetStatus()
+	if status == medrelv1.NoteStatus_NOTE_STATUS_UNSPECIFIED {
+		return nil
+	}
+	words := strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(status.String(), "NOTE_STATUS_"), "_", "-"))
+	return skip(doc, "the note is marked "+words)
+}
+
+func skip(doc *medrelv1.Document, why string) *Skipped {
+	return &Skipped{Document: &medrelv1.Document{Id: doc.GetId(), Source: doc.GetSource()}, Why: why}
+}
+
+// completed does for the documents of any format what all of them need.
+func (s *source) completed(read documents) documents {
+	return func(yield func(*medrelv1.Document, error) bool) {
+		number := 0
+		for doc, err := range read {
+			number++
+			if err == nil {
+				err = s.admit(doc, number)
+			}
+			if skipped, ok := err.(*Skipped); ok { //nolint:errorlint // formats do not wrap it
+				s.addCallersSource(skipped.Document)
+				skipped.where = s.where(0, skipped.Document.GetId())
+			}
+			if err != nil {
+				doc = nil
+			}
+			if !yield(doc, err) {
+				return
+			}
+		}
+	}
+}
+
+func (s *source) admit(doc *medrelv1.Document, number int) error {
+	if skipped := Withdrawn(doc); skipped != nil {
+		return skipped
+	}
+	s.addCallersSource(doc)
+	if doc.GetId() == "" {
+		if doc.Id = strings.ToValidUTF8(s.name, "\ufffd"); !s.single {
+			doc.Id += fmt.Sprintf("#%d", number)
+		}
+		// A name like "stdin" or "notes.csv#3" will be another note's tomorrow.
+		if doc.GetSource() != nil && doc.GetSource().GetId() == "" {
+			doc.Source.Id = fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(doc.GetText())))
+		}
+	}
+	switch {
+	case utf8.RuneCountInString(doc.GetId()) > longestID:
+		return s.refuse(fault.LimitExceeded, 0, "", fmt.Sprintf("a document's id is over the limit of %d characters", longestID))
+	case limits.CheckText(doc.GetText()) != nil:
+		return s.refuse(fault.LimitExceeded, 0, doc.GetId(), textTooLong)
+	case len(doc.GetMentions()) > limits.Mentions:
+		return s.refuse(fault.LimitExceeded, 0, doc.GetId(), tooManyMentions)
+	}
+	return nil
+}
+
+func (s *source) addCallersSource(doc *medrelv1.Document) {
+	given := s.opts.Source
+	if proto.Size(given) == 0 {
+		return
+	}
+	own := cmp.Or(doc.GetSource(), &medrelv1.Source{})
+	own.System = cmp.Or(own.GetSystem(), given.GetSystem())
+	own.Patient = cmp.Or(own.GetPatient(), given.GetPatient())
+	own.Encounter = cmp.Or(own.GetEncounter(), given.GetEncounter())
+	own.Date = cmp.Or(own.GetDate(), given.GetDate())
+	if s.single {
+		own.Id, own.Version = given.GetId(), given.GetVersion()
+	}
+	doc.Source = own
+}

@@ -1,0 +1,135 @@
+package formats
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/fault"
+)
+
+// hl7Lines are the segments of one message, still in its own character set.
+type hl7Lines struct {
+	first    int // its line
+	segments [][]byte
+	bytes    int
+	failure  error
+}
+
+func readHL7(src *source) documents {
+	return func(yield func(*medrelv1.Document, error) bool) {
+		lines := lineReader{in: src.Reader, limit: recordBytes}
+		var message *hl7Lines
+		seen := false
+		finish := func() bool {
+			if message == nil {
+				return true
+			}
+			seen = true
+			for doc, err := range message.documents(src) {
+				if !yield(doc, src.locate(err, message.first, doc.GetId())) {
+					return false
+				}
+			}
+			message = nil
+			return true
+		}
+		for {
+			if err := lines.next(); errors.Is(err, io.EOF) {
+				if finish() && !seen {
+					yield(nil, skip(nil, noDocuments))
+				}
+				return
+			} else if err != nil {
+				yield(nil, fileError(src.name, err))
+				return
+			}
+			line := bytes.Trim(bytes.TrimPrefix(lines.text, []byte("\ufeff")), "\v\x1c\x1a")
+			if len(bytes.TrimSpace(line)) == 0 {
+				continue
+			}
+			opens := hl7Start.Match(line[:min(len(line), 16)])
+			if opens {
+				line = bytes.TrimLeft(line, " \t")
+			}
+			framing := opens && line[0] != 'M' || (message == nil || message.isSegment(line)) && (bytes.HasPrefix(line, []byte("BTS")) || bytes.HasPrefix(line, []byte("FTS")))
+			if (opens || framing) && !finish() {
+				return
+			}
+			if framing {
+				continue
+			}
+			if message == nil {
+				if message = (&hl7Lines{first: lines.number}); !opens {
+					message.failure = fault.InvalidRequest.Errorf("is not an HL7 v2 message, which opens with MSH")
+				}
+			}
+			message.add(line)
+		}
+	}
+}
+
+// isSegment reports whether a line is a segment's name, and then the delimiter or nothing.
+func (m *hl7Lines) isSegment(line []byte) bool {
+	if len(line) <= 3 {
+		return slices.Contains([]string{"EVN", "PD1", "PV1", "PV2", "ORC", "OBX", "NTE", "ADD", "BTS", "FTS"}, string(line))
+	}
+	delimiter := byte('|')
+	if len(m.segments) > 0 {
+		delimiter = m.segments[0][3]
+	}
+	return line[3] == delimiter && line[0] >= 'A' && len(bytes.TrimLeft(line[:3], "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789")) == 0
+}
+
+func (m *hl7Lines) add(line []byte) {
+	if m.bytes += len(line); m.bytes > recordBytes {
+		m.failure = fault.LimitExceeded.Errorf("%s", recordTooLong)
+	}
+	last := len(m.segments) - 1
+	switch {
+	case m.failure != nil:
+	case last < 0:
+		m.segments = append(m.segments, bytes.Clone(line))
+	case !m.isSegment(line):
+		// Senders leave line breaks raw in a text.
+		if !bytes.HasPrefix(m.segments[last], []byte("OBX")) && !bytes.HasPrefix(m.segments[last], []byte("NTE")) {
+			m.failure = fault.InvalidRequest.Errorf("the message has a line that is not a segment")
+		}
+		m.segments[last] = append(append(m.segments[last], '\n'), line...)
+	case bytes.HasPrefix(line, []byte("ADD")):
+		m.segments[last] = append(m.segments[last], line[min(4, len(line)):]...)
+	default:
+		m.segments = append(m.segments, bytes.Clone(line))
+	}
+}
+
+// hl7Charsets are the names of MSH-18 that are not also WHATWG's.
+var hl7Charsets = strings.NewReplacer("UNICODE UTF-8", "", "UNICODE", "", "ASCII", "", "8859/", "iso-8859-", "GB 18030-2000", "gb18030", "BIG-5", "big5", "KS X 1001", "euc-kr")
+
+func (m *hl7Lines) documents(src *source) documents {
+	if m.failure != nil {
+		return only(nil, m.failure)
+	}
+	message := &hl7Message{hl7Syntax: syntaxOf(string(m.segments[0])), encoding: src.opts.Encoding}
+	undecoded := message.encoding == "" && !src.converted && !src.marked
+	if undecoded {
+		message.encoding = hl7Charsets.Replace(strings.ToUpper(message.value(message.split(string(m.segments[0])).field(18), 1)))
+	}
+	for _, raw := range m.segments {
+		line := string(raw)
+		if undecoded && message.encoding != "" {
+			var err error
+			if line, err = decodeText(raw, message.encoding); err != nil {
+				return only(nil, err)
+			}
+		}
+		if !src.fits(line) {
+			return only(nil, fault.InvalidRequest.Errorf(misfitBytes))
+		}
+		message.segments = append(message.segments, message.split(line))
+	}
+	return message.documents
+}
