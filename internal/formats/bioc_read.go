@@ -71,6 +71,16 @@ func biocDocument(root *biocPart, opts ReadOptions) (*medrelv1.Document, error) 
 		}
 	}
 	if best.problem != "" {
+		// In BC5CDR's release the annotations are right, but an abstract's offset counts "&apos;" in the title as six.
+		next := int32(0)
+		for _, piece := range content.pieces {
+			piece.Offset, next = next, next+offsets.CodePoints(piece.Text).Length()+1
+		}
+		if joined := content.layOut(offsets.CodePoints, opts); joined.problem == "" {
+			best = joined
+		}
+	}
+	if best.problem != "" {
 		return named, fault.InvalidMention.Errorf("%s", best.problem)
 	}
 	doc := best.doc
@@ -121,6 +131,9 @@ func (c *biocContent) layOut(measure func(string) offsets.Ruler, opts ReadOption
 	}
 	for _, a := range c.annotations {
 		m := &medrelv1.Mention{Text: a.Text}
+		if a.Infons["CompositeRole"] == "IndividualMention" { // whose text is a name, and not always a quotation
+			m.Text = ""
+		}
 		for _, at := range a.Locations {
 			start, startOK := point(at.Offset, at.Offset)
 			end, endOK := point(at.Offset+at.Length, at.Offset+at.Length-1)

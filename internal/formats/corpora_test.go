@@ -1,6 +1,7 @@
 package formats_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -39,5 +40,40 @@ func TestCorporaAreReadWhole(t *testing.T) {
 			got["sets"] += sets
 		}
 		assert.Subset(t, got, want, path)
+	}
+}
+
+func TestBC5CDRIsTheSameInBioC(t *testing.T) {
+	bioc, err := formats.ReadFile(sharedtest.Path(t, "data/bc5cdr/CDR_DevelopmentSet.BioC.xml.gz"), formats.ReadOptions{})
+	require.NoError(t, err)
+	pubtator, err := formats.ReadFile(sharedtest.Path(t, "data/bc5cdr/CDR_DevelopmentSet.PubTator.txt.gz"), formats.ReadOptions{})
+	require.NoError(t, err)
+	require.Len(t, bioc, len(pubtator))
+	for _, set := range []string{"Training", "Test"} {
+		_, err := formats.ReadFile(sharedtest.Path(t, "data/bc5cdr/CDR_"+set+"Set.BioC.xml.gz"), formats.ReadOptions{})
+		require.NoError(t, err)
+	}
+	for i, want := range pubtator {
+		bioc[i].TextDerived = false
+		for _, m := range slices.Concat(bioc[i].GetMentions(), want.GetMentions()) {
+			m.Id, m.Parts = "", nil // the two releases word the parts differently
+		}
+		requireSame(t, want, bioc[i])
+	}
+}
+
+func TestCorporaSurviveARoundTrip(t *testing.T) {
+	for path, targets := range map[string][]string{
+		"data/maccrobat/maccrobat2020.tar.gz": {"brat", "bioc"},
+		"data/e3c/english-layer1.tar.gz":      {"bioc", "jsonl"},
+		"golden/tlink/system":                 {"i2b2", "bioc"},
+	} {
+		docs, err := formats.ReadFile(sharedtest.Path(t, path), formats.ReadOptions{})
+		require.NoError(t, err)
+		for _, doc := range docs {
+			for _, format := range targets {
+				requireSame(t, doc, through(t, format, doc))
+			}
+		}
 	}
 }

@@ -108,6 +108,15 @@ func TestABadDocumentFailsAlone(t *testing.T) {
 	}
 }
 
+func TestPubTator3(t *testing.T) {
+	doc := readOne(t, "1|t|BRAF V600E\n1\t0\t4\tBRAF\tGene\t673;109880\n1\t5\t10\tV600E\tMutation\ttmVar:p|SUB|V|600|E;RS#:113488022\n"+
+		"1\ttreat\tChemical|MESH:D1\tDisease|MESH:D2\n1\tAssociation\t673\tp|SUB|V|600|E\tNovel\n")
+	assert.Equal(t, []string{"673", "109880"}, doc.GetMentions()[0].GetConceptIds())
+	assert.Equal(t, []string{"tmVar:p|SUB|V|600|E;RS#:113488022"}, doc.GetMentions()[1].GetConceptIds())
+	requireSame(t, &medrelv1.ConceptRelation{Type: "treat", HeadId: "D1", TailId: "D2"}, doc.GetRelations()[0])
+	requireSame(t, &medrelv1.ConceptRelation{Type: "Association", HeadId: "673", TailId: "p|SUB|V|600|E", Attributes: map[string]string{"novel": "Novel"}}, doc.GetRelations()[1])
+}
+
 func TestScoringNeedsNoText(t *testing.T) {
 	docs, errs := read("1\tCID\tD1\tD2\t0.9\n2\t0\t4\trash\tDisease\tD3\n", formats.ReadOptions{TextOptional: true})
 	require.Empty(t, errs)
@@ -125,7 +134,8 @@ func TestPubTatorRoundTrip(t *testing.T) {
 	}
 	file, omitted := write(t, "pubtator", doc, result)
 	assert.Equal(t, strings.Replace(record, "D051437\n", "D051437\t0.7500\n", 1), file)
-	assert.Equal(t, 1, omitted)
+	assert.Contains(t, omitted, "no single concept id (1)")
+	doc.Relations[0].Probability = new(float32(0.75))
 	requireSame(t, doc, formats.Annotate(doc, result))
 }
 
@@ -150,7 +160,7 @@ func TestAnyTextKeepsItsOffsetsThroughPubTator(t *testing.T) {
 		require.Len(t, docs, 1)
 		require.Equal(t, string(want), docs[0].GetText())
 		require.Len(t, docs[0].GetMentions(), 1)
-		mention.Text, mention.Probability = string(want[start:end]), nil
+		mention.Text = string(want[start:end])
 		requireSame(t, mention, docs[0].GetMentions()[0])
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"iter"
 	"os"
 	"path/filepath"
@@ -16,7 +17,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
-	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/formats"
 	"github.com/medrel/medrel/internal/limits"
 	"github.com/medrel/medrel/internal/sharedtest"
@@ -35,6 +35,13 @@ func collect(all iter.Seq2[*medrelv1.Document, error]) (docs []*medrelv1.Documen
 
 func read(file string, opts formats.ReadOptions) ([]*medrelv1.Document, []error) {
 	return collect(formats.Read(strings.NewReader(file), "in", opts))
+}
+
+func readOne(t require.TestingT, file string) *medrelv1.Document {
+	docs, errs := read(file, formats.ReadOptions{})
+	require.Empty(t, errs, file)
+	require.Len(t, docs, 1, file)
+	return docs[0]
 }
 
 func ids(docs []*medrelv1.Document) (all []string) {
@@ -104,8 +111,13 @@ func TestUnreadableFilesAreRefused(t *testing.T) {
 		{file: "PK\x03\x04", want: "Office"},
 		{file: "\n<?xml version=\"1.0\"?>", want: "XML"},
 		{file: "<note>tremor</note>", want: "XML"},
-		{file: `{"text":"1|t|tremor"}`, want: "JSON"},
-		{file: "MSH|^~\\&|LAB", want: "HL7"},
+		{file: `{"body":"1|t|tremor"}`, want: "--text-column"},
+		{file: `["tremor"]`, want: "not a JSON object"},
+		{file: `<Bundle xmlns="http://hl7.org/fhir"/>`, want: "XML"},
+		{file: `<?xml version="1.0" encoding="klingon"?><collection/>`, want: "declares an unknown encoding"},
+		{file: "<collection><document>a & b</document></collection>", want: "not well-formed"},
+		{file: "<collection>" + strings.Repeat("<a>", 300), want: "nested too deeply"},
+		{file: "MSH|^~\\&|LAB", want: "MSH-9"},
 		{file: "#1\tNote T1\tcheck\nT1\tDrug 0 7\tLithium\n", want: "brat"},
 		{file: "a\x00b", want: "NUL"},
 		{file: "one\ncaf\xe9", want: "in, line 2: has bytes that do not fit"},
@@ -178,33 +190,33 @@ func TestSharedInputs(t *testing.T) {
 	for _, c := range cases {
 		t.Run(c.File, func(t *testing.T) {
 			docs, errs := collect(formats.ReadPaths([]string{filepath.Join(dir, c.File)}, nil, formats.ReadOptions{}))
-			if strings.Contains(c.File, "brat") || strings.HasPrefix(c.File, "i2b2") {
-				require.Empty(t, errs)
-				require.Len(t, docs[0].GetMentions(), len(c.Mentions))
-				require.Len(t, docs[0].GetLinks(), c.Relations)
-				return
-			}
-			known := filepath.Ext(c.File) == ".txt" || filepath.Ext(c.File) == ".pubtator"
-			if !known || c.Outcome != "ok" {
-				assert.Empty(t, docs)
-				require.Len(t, errs, 1)
-				require.ErrorIs(t, errs[0], map[bool]error{true: fault.InvalidMention, false: fault.InvalidRequest}[known])
-				return
-			}
-			require.Empty(t, errs)
 			require.Len(t, docs, c.Documents)
-			for _, text := range c.Contains {
-				assert.Contains(t, docs[0].GetText(), text)
+			skips := 0
+			for _, err := range errs {
+				if _, ok := errors.AsType[*formats.Skipped](err); ok {
+					skips++
+				}
 			}
-			for _, text := range c.Absent {
-				assert.NotContains(t, docs[0].GetText(), text)
+			assert.Equal(t, c.Outcome == "refused", len(errs) > skips, "%v", errs)
+			assert.Equal(t, c.Outcome == "skipped" || c.File == "fhir-bundle.json", skips > 0)
+			for _, doc := range docs {
+				for _, text := range c.Contains {
+					assert.Contains(t, doc.GetText(), text)
+				}
+				for _, text := range c.Absent {
+					assert.NotContains(t, doc.GetText(), text)
+				}
+				mentions := []string{}
+				for _, m := range doc.GetMentions() {
+					var words []string
+					for _, f := range append(m.GetFragments(), &medrelv1.Span{Start: m.GetStart(), End: m.GetEnd()})[:max(1, len(m.GetFragments()))] {
+						words = append(words, string([]rune(doc.GetText())[f.GetStart():f.GetEnd()]))
+					}
+					mentions = append(mentions, strings.Join(words, " "))
+				}
+				assert.Equal(t, c.Mentions, mentions)
+				assert.Equal(t, c.Relations, len(doc.GetRelations())+len(doc.GetLinks()))
 			}
-			mentions := []string{}
-			for _, m := range docs[0].GetMentions() {
-				mentions = append(mentions, string([]rune(docs[0].GetText())[m.GetStart():m.GetEnd()]))
-			}
-			assert.Equal(t, c.Mentions, mentions)
-			assert.Len(t, docs[0].GetRelations(), c.Relations)
 		})
 	}
 }

@@ -16,7 +16,7 @@ import (
 const headerLines = 20
 
 // textHeader is a first line of short names, one of them "text". Prose has spaces after its commas.
-var textHeader = regexp.MustCompile(`(?i)^\s*(sep=.\s+)?(("?[\w.-]{0,40}"?[,;\t])+"?text"?([,;\t]"?[\w.-]{0,40}"?)*|"?text"?([,;\t]"?[\w.-]{1,40}"?)+)[\r\n]`)
+var textHeader = regexp.MustCompile(`(?i)^\s*(sep=.\s+)?(("?[\w.-]{0,40}"?[,;\t])+"?text"?([,;\t]"?[\w.-]{0,40}"?)*|"?text"?([,;\t]"?[\w.-]{1,40}"?)+[,;\t]*)[\r\n]`)
 
 func hasTextColumn(head []byte) bool { return textHeader.Match(head) }
 

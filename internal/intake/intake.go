@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
@@ -156,11 +155,6 @@ func addOutput(doc *medrelv1.Document, result *medrelv1.ExtractResponse, format 
 // Failed returns the result that stands, among several, for a document that failed with err.
 func Failed(documentID string, err error) *medrelv1.ExtractResponse {
 	s := status.Convert(err)
-	failure := &medrelv1.Failure{Code: int32(s.Code()), Message: s.Message()}
-	for _, detail := range s.Details() {
-		if info, ok := detail.(*errdetails.ErrorInfo); ok {
-			failure.Reason = info.GetReason()
-		}
-	}
+	failure := &medrelv1.Failure{Code: int32(s.Code()), Reason: string(fault.ReasonOf(err)), Message: s.Message()}
 	return &medrelv1.ExtractResponse{DocumentId: documentID, Failure: failure}
 }
