@@ -145,13 +145,13 @@ func write(to io.Writer, format string, doc *medrelv1.Document, result *medrelv1
 }
 
 // written makes an input of what medrel itself writes.
-func written(format string) func(*medrelv1.Document, int) (*medrelv1.File, error) {
-	return func(doc *medrelv1.Document, count int) (*medrelv1.File, error) {
+func written(format string) func(*medrelv1.Document, int) (*medrelv1.InputFile, error) {
+	return func(doc *medrelv1.Document, count int) (*medrelv1.InputFile, error) {
 		var file bytes.Buffer
 		err := write(&file, format, doc, nil, count)
 		if format == "brat" {
-			return &medrelv1.File{Content: []byte(doc.GetText()), Annotations: file.Bytes()}, err
+			return &medrelv1.InputFile{Content: []byte(doc.GetText()), Annotations: file.Bytes()}, err
 		}
-		return &medrelv1.File{Content: file.Bytes()}, err
+		return &medrelv1.InputFile{Content: file.Bytes()}, err
 	}
 }

@@ -65,13 +65,13 @@ func resultOf(doc *medrelv1.Document) *medrelv1.ExtractResponse {
 
 type input struct {
 	name string
-	file func(doc *medrelv1.Document, count int) (*medrelv1.File, error)
+	file func(doc *medrelv1.Document, count int) (*medrelv1.InputFile, error)
 }
 
 // framed makes an input of a record for each document, with a separator between them.
-func framed(opening, separator, closing string, record func(*medrelv1.Document) string) func(*medrelv1.Document, int) (*medrelv1.File, error) {
-	return func(doc *medrelv1.Document, count int) (*medrelv1.File, error) {
-		return &medrelv1.File{Content: []byte(opening + strings.Join(slices.Repeat([]string{record(doc)}, count), separator) + closing)}, nil
+func framed(opening, separator, closing string, record func(*medrelv1.Document) string) func(*medrelv1.Document, int) (*medrelv1.InputFile, error) {
+	return func(doc *medrelv1.Document, count int) (*medrelv1.InputFile, error) {
+		return &medrelv1.InputFile{Content: []byte(opening + strings.Join(slices.Repeat([]string{record(doc)}, count), separator) + closing)}, nil
 	}
 }
 

@@ -103,7 +103,7 @@ func TestAnArchiveReadsLikeItsFolder(t *testing.T) {
 func TestAnUploadOpensNoPath(t *testing.T) {
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.WriteFile("a.txt", []byte("rash"), 0o600))
-	docs, errs := collect(formats.ReadUpload(&medrelv1.File{Name: "a.ann", Content: []byte("T1\tSign 0 4\trash\n")}))
+	docs, errs := collect(formats.ReadUpload(&medrelv1.InputFile{Name: "a.ann", Content: []byte("T1\tSign 0 4\trash\n")}))
 	assert.Empty(t, docs)
 	require.Len(t, errs, 1)
 	require.ErrorIs(t, errs[0], fault.InvalidRequest)

@@ -8,7 +8,10 @@ import (
 	"github.com/medrel/medrel/internal/fault"
 )
 
-const textRole = "text"
+const (
+	textRole = "text"
+	emptyRow = "the row has no text"
+)
 
 // usualColumns are the names under which each role is found without being told, best first.
 var usualColumns = map[string][]string{

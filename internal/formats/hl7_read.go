@@ -15,6 +15,7 @@ import (
 type hl7Lines struct {
 	first    int // its line
 	segments [][]byte
+	field    int // in which the last segment has ended so far
 	bytes    int
 	failure  error
 }
@@ -95,14 +96,18 @@ func (m *hl7Lines) add(line []byte) {
 		m.segments = append(m.segments, bytes.Clone(line))
 	case !m.isSegment(line):
 		// Senders leave line breaks raw in a text.
-		if !bytes.HasPrefix(m.segments[last], []byte("OBX")) && !bytes.HasPrefix(m.segments[last], []byte("NTE")) {
+		if name := string(m.segments[last][:3]); (name != "OBX" || m.field != 5) && (name != "NTE" || m.field != 3) {
 			m.failure = fault.InvalidRequest.Errorf("the message has a line that is not a segment")
 		}
 		m.segments[last] = append(append(m.segments[last], '\n'), line...)
 	case bytes.HasPrefix(line, []byte("ADD")):
-		m.segments[last] = append(m.segments[last], line[min(4, len(line)):]...)
+		line = line[min(4, len(line)):]
+		m.segments[last] = append(m.segments[last], line...)
 	default:
-		m.segments = append(m.segments, bytes.Clone(line))
+		m.segments, m.field = append(m.segments, bytes.Clone(line)), 0
+	}
+	if m.failure == nil {
+		m.field += bytes.Count(line, m.segments[0][3:4])
 	}
 }
 

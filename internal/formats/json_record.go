@@ -73,13 +73,12 @@ func (r jsonRecord) row(opts ReadOptions) (*medrelv1.Document, error) {
 		return nil, err
 	}
 	cells := make([]string, len(names))
-	for role, at := range columns {
-		kind := r[names[at]].Kind()
-		if role == textRole && kind != '"' && kind != 'n' || kind == '{' || kind == '[' {
-			return nil, fault.InvalidRequest.Errorf("the member that holds the %s is not a string", role)
+	for _, at := range columns {
+		if kind := r[names[at]].Kind(); kind != '{' && kind != '[' {
+			cells[at] = jsonText(r[names[at]])
 		}
-		cells[at] = jsonText(r[names[at]])
 	}
+	textKind := r[names[columns[textRole]]].Kind()
 	doc := columns.document(cells)
 	for _, at := range columns {
 		delete(r, names[at])
@@ -93,6 +92,12 @@ func (r jsonRecord) row(opts ReadOptions) (*medrelv1.Document, error) {
 	}
 	if stated != nil && stated != doc.GetSource() {
 		proto.Merge(doc.GetSource(), stated)
+	}
+	switch {
+	case textKind == 'n' && Withdrawn(doc) == nil:
+		return nil, skip(doc, emptyRow)
+	case textKind != 'n' && textKind != '"':
+		return doc, fault.InvalidRequest.Errorf("the text is not a string")
 	}
 	for _, m := range doc.GetMentions() {
 		if len(m.GetFragments()) > 0 {

@@ -84,8 +84,8 @@ func TestRows(t *testing.T) {
 	assert.Equal(t, "in#1", docs[0].GetId())
 	assert.Regexp(t, "^7 2030-05-02 sha256:", fmt.Sprintln(docs[0].GetSource().GetPatient(), docs[0].GetSource().GetDate(), docs[0].GetSource().GetId()))
 
-	assertOutcomes(t, "id,text\n1,a,secret\n2\n3,caf\xe9\n4,ok\n5,\"secret\n6,b\n", plain,
-		"line 2: the row has 3 columns.*", "line 3: the row has 1 col.*", "line 4: has bytes.*", "^4: ok", "line 6: a quoted value is not closed.*")
+	assertOutcomes(t, "id,text\n1,a,secret\n2\n3,caf\xe9\n4,ok\nTotal,\n5,\"secret\n6,b\n", plain,
+		"line 2: the row has 3 columns.*", "line 3: the row has 1 col.*", "line 4: has bytes.*", "^4: ok", "Total: skipped: the row has no text", "line 7: a quoted value is not closed.*")
 	assertOutcomes(t, "id,body\n1,secret\n", formats.ReadOptions{From: "csv"}, "--text-column")
 	assertOutcomes(t, "text,Text\na,b\n", plain, "two columns.*")
 	assertOutcomes(t, "Read, text, write.\n", plain, "^in: Read, text, write.\n")
@@ -148,10 +148,11 @@ func TestHL7(t *testing.T) {
 		message("MDM^T02", "", note, "OBX|1|TX|||TSH | secret||||||F"),
 		message("MDM^T02", "", note, "OBX|1|TX|||secret\xe9"),
 		message("MDM^T02", "", patient),
+		message("MDM^T02", "", note, "OBX|1|TX|||a||||||F", "a stray secret"),
 		message("ORU^R01", "", "OBR|1||f1|A", "OBX|1|TX|||a", "OBX|2|TX|||secret||||||W", "OBX|3|NM|||3", "NTE|1||b", "OBR|2||f2|B", "OBX|1|TX|||secret||||||D"),
 	}, "") + "BTS|10\rFTS|1\r"
 	assertOutcomes(t, batch, formats.ReadOptions{}, "^d2: a\nb", "^d2: a#b\nc", "marked cancelled", "skipped: it has no text.*", "skipped: only MDM.*",
-		"application/pdf.*", "OBX-6.*", "do not fit.*", "no TXA.*", "^f1: a\nb", "f2: skipped: the note is marked entered-in-error")
+		"application/pdf.*", "OBX-6.*", "do not fit.*", "no TXA.*", "not a segment", "^f1: a\nb", "f2: skipped: the note is marked entered-in-error")
 
 	docs, errs := read(message("ORU^R01", "", "PID|1||1", "OBR|1||f|A", "OBX|1|TX|||a", "PID|2||2", "OBR|1||f|B", "OBX|1|TX|||b"), formats.ReadOptions{})
 	require.Empty(t, errs)

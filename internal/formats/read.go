@@ -51,7 +51,7 @@ type inputFormat struct {
 var inputFormats = []inputFormat{
 	{"i2b2", hasRoot(i2b2Root), one(readI2B2), nil},
 	{"xmi", hasRoot("XMI"), one(readXMI), nil},
-	{"bioc", hasRoot("collection"), readBioC, nil},
+	{"bioc", hasRoot("collection"), readBioC, []string{".xml"}},
 	{"pubmed", hasRoot("PubmedArticleSet", "PubmedBookArticleSet", "PubmedArticle"), readPubMed, nil},
 	{"html", isHTML, one(readHTML), []string{".html", ".htm", ".xhtml"}},
 	{"jsonl", jsonStart.Match, readJSON, []string{".json", ".jsonl", ".ndjson"}},
@@ -144,12 +144,12 @@ func chooseFormat(src *source) (inputFormat, error) {
 		byName := slices.IndexFunc(inputFormats, func(f inputFormat) bool { return slices.Contains(f.extensions, extension) })
 		switch name = inputFormats[found].name; {
 		case name != "text":
+		case src.opts.TextOptional && extension != ".ann":
+			name = "pubtator"
 		case byName >= 0:
 			name = inputFormats[byName].name
 		case src.opts.Columns[textRole] != "":
 			name = "csv"
-		case src.opts.TextOptional:
-			name = "pubtator"
 		}
 	}
 	return inputFormats[slices.Index(InputFormats(), name)], nil

@@ -20,7 +20,7 @@ import (
 func through(t require.TestingT, format string, doc *medrelv1.Document) *medrelv1.Document {
 	written, omitted := write(t, format, doc, nil)
 	require.Empty(t, omitted)
-	file := &medrelv1.File{Name: doc.GetId() + ".x", Content: []byte(written)}
+	file := &medrelv1.InputFile{Name: doc.GetId() + ".x", Content: []byte(written)}
 	if format == "brat" {
 		file.Content, file.Annotations = []byte(doc.GetText()), append([]byte{}, written...)
 	}
@@ -192,7 +192,7 @@ func TestConversionsRestateRelationsAndTellTheRest(t *testing.T) {
 	require.Contains(t, brat, "R1\tCID Arg1:T1 Arg2:T2\n")
 	require.Equal(t, "left out, as brat cannot hold them: the part names of composite mentions (1); jsonl holds everything", omitted)
 
-	docs, errs := collect(formats.ReadUpload(&medrelv1.File{
+	docs, errs := collect(formats.ReadUpload(&medrelv1.InputFile{
 		Content: []byte("Lithium caused rash\nand hand tremor."),
 		Annotations: []byte("T1\tChemical 0 7\tLithium\nT2\tDisease 15 19\trash\nT3\tDisease 15 35\trash and hand tremor\nE1\tDisease:T2\n" +
 			"N1\tReference T1 MESH:D1\tx\nN2\tReference E1 MESH:D2\tx\nR1\tCID Arg1:T1 Arg2:E1\nR2\tCID Arg2:T3 Arg1:T1\n"),

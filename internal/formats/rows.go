@@ -168,5 +168,9 @@ func rowDocument(src *source, header []string, places columns, cells []string) (
 			return nil, fault.InvalidRequest.Errorf(misfitBytes)
 		}
 	}
-	return places.document(cells), nil
+	doc := places.document(cells)
+	if strings.TrimSpace(doc.GetText()) == "" {
+		return nil, skip(doc, emptyRow)
+	}
+	return doc, nil
 }

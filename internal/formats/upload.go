@@ -16,7 +16,7 @@ const unpackedBytes = 256 << 20
 
 // ReadUpload is Read for a file that a caller sent. It opens no path, and each of
 // its errors is a fault or a *Skipped.
-func ReadUpload(file *medrelv1.File) iter.Seq2[*medrelv1.Document, error] {
+func ReadUpload(file *medrelv1.InputFile) iter.Seq2[*medrelv1.Document, error] {
 	return func(yield func(*medrelv1.Document, error) bool) {
 		name := cmp.Or(file.GetName(), "file")
 		opts := ReadOptions{

@@ -76,7 +76,7 @@ func extractFile(ctx context.Context, extract Extract, req *medrelv1.ExtractRequ
 }
 
 // readFile returns at least one item. It reads all before any is extracted, so that a file past a limit costs little.
-func readFile(ctx context.Context, file *medrelv1.File) (items []item, err error) {
+func readFile(ctx context.Context, file *medrelv1.InputFile) (items []item, err error) {
 	bytes := 0
 	for doc, err := range formats.ReadUpload(file) {
 		it := item{doc: doc, failure: err}

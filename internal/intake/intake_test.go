@@ -62,7 +62,7 @@ func TestOffsetsFollowTheUnit(t *testing.T) {
 
 func TestAFileStandsForItsDocument(t *testing.T) {
 	result, err := extract(t.Context(), &medrelv1.ExtractRequest{
-		OutputFormat: "FHIR", File: &medrelv1.File{Content: []byte("<p>a &amp; b</p>"), Source: &medrelv1.Source{Patient: "Patient/1", Id: "n1"}},
+		OutputFormat: "FHIR", File: &medrelv1.InputFile{Content: []byte("<p>a &amp; b</p>"), Source: &medrelv1.Source{Patient: "Patient/1", Id: "n1"}},
 	})
 	require.NoError(t, err)
 	assert.Equal(t, "a & b", result.GetText())
@@ -82,7 +82,7 @@ func TestAWithdrawnNoteIsNotRead(t *testing.T) {
 }
 
 func TestSeveralDocumentsMustBeAskedFor(t *testing.T) {
-	req := &medrelv1.ExtractRequest{File: &medrelv1.File{Content: []byte("id,text\n1,a\n2,b,c\n3,d\n")}}
+	req := &medrelv1.ExtractRequest{File: &medrelv1.InputFile{Content: []byte("id,text\n1,a\n2,b,c\n3,d\n")}}
 	_, err := extract(t.Context(), req)
 	require.ErrorContains(t, err, "file.multiple")
 
@@ -109,7 +109,7 @@ func TestABrokenUploadIsTheCallersFault(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, w.Flush())
 	for _, req := range []*medrelv1.ExtractRequest{
-		{File: &medrelv1.File{Content: packed.Bytes()}}, {File: &medrelv1.File{Format: "docx"}}, {File: &medrelv1.File{}, OutputFormat: "docx"},
+		{File: &medrelv1.InputFile{Content: packed.Bytes()}}, {File: &medrelv1.InputFile{Format: "docx"}}, {File: &medrelv1.InputFile{}, OutputFormat: "docx"},
 	} {
 		_, err := extract(t.Context(), req)
 		require.ErrorIs(t, err, fault.InvalidRequest)

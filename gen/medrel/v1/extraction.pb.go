@@ -186,7 +186,7 @@ func (OffsetUnit) EnumDescriptor() ([]byte, []int) {
 }
 
 // A file in any format that `medrel extract` reads.
-type File struct {
+type InputFile struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// It may be gzipped.
 	Content []byte `protobuf:"bytes,1,opt,name=content,proto3" json:"content,omitempty"`
@@ -212,20 +212,20 @@ type File struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *File) Reset() {
-	*x = File{}
+func (x *InputFile) Reset() {
+	*x = InputFile{}
 	mi := &file_medrel_v1_extraction_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *File) String() string {
+func (x *InputFile) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*File) ProtoMessage() {}
+func (*InputFile) ProtoMessage() {}
 
-func (x *File) ProtoReflect() protoreflect.Message {
+func (x *InputFile) ProtoReflect() protoreflect.Message {
 	mi := &file_medrel_v1_extraction_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -237,61 +237,61 @@ func (x *File) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use File.ProtoReflect.Descriptor instead.
-func (*File) Descriptor() ([]byte, []int) {
+// Deprecated: Use InputFile.ProtoReflect.Descriptor instead.
+func (*InputFile) Descriptor() ([]byte, []int) {
 	return file_medrel_v1_extraction_proto_rawDescGZIP(), []int{0}
 }
 
-func (x *File) GetContent() []byte {
+func (x *InputFile) GetContent() []byte {
 	if x != nil {
 		return x.Content
 	}
 	return nil
 }
 
-func (x *File) GetName() string {
+func (x *InputFile) GetName() string {
 	if x != nil {
 		return x.Name
 	}
 	return ""
 }
 
-func (x *File) GetFormat() string {
+func (x *InputFile) GetFormat() string {
 	if x != nil {
 		return x.Format
 	}
 	return ""
 }
 
-func (x *File) GetEncoding() string {
+func (x *InputFile) GetEncoding() string {
 	if x != nil {
 		return x.Encoding
 	}
 	return ""
 }
 
-func (x *File) GetColumns() map[string]string {
+func (x *InputFile) GetColumns() map[string]string {
 	if x != nil {
 		return x.Columns
 	}
 	return nil
 }
 
-func (x *File) GetSource() *Source {
+func (x *InputFile) GetSource() *Source {
 	if x != nil {
 		return x.Source
 	}
 	return nil
 }
 
-func (x *File) GetAnnotations() []byte {
+func (x *InputFile) GetAnnotations() []byte {
 	if x != nil {
 		return x.Annotations
 	}
 	return nil
 }
 
-func (x *File) GetMultiple() bool {
+func (x *InputFile) GetMultiple() bool {
 	if x != nil {
 		return x.Multiple
 	}
@@ -309,7 +309,7 @@ type ExtractRequest struct {
 	Threshold *float32   `protobuf:"fixed32,4,opt,name=threshold,proto3,oneof" json:"threshold,omitempty"`
 	Pairs     PairSource `protobuf:"varint,5,opt,name=pairs,proto3,enum=medrel.v1.PairSource" json:"pairs,omitempty"`
 	// In place of a document.
-	File *File `protobuf:"bytes,6,opt,name=file,proto3" json:"file,omitempty"`
+	File *InputFile `protobuf:"bytes,6,opt,name=file,proto3" json:"file,omitempty"`
 	// The unit of the offsets in `document`, in the response and in errors. Those
 	// inside `file` and `output` follow their own formats.
 	OffsetUnit OffsetUnit `protobuf:"varint,7,opt,name=offset_unit,json=offsetUnit,proto3,enum=medrel.v1.OffsetUnit" json:"offset_unit,omitempty"`
@@ -384,7 +384,7 @@ func (x *ExtractRequest) GetPairs() PairSource {
 	return PairSource_PAIR_SOURCE_UNSPECIFIED
 }
 
-func (x *ExtractRequest) GetFile() *File {
+func (x *ExtractRequest) GetFile() *InputFile {
 	if x != nil {
 		return x.File
 	}
@@ -643,20 +643,20 @@ var File_medrel_v1_extraction_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_extraction_proto_rawDesc = "" +
 	"\n" +
-	"\x1amedrel/v1/extraction.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18medrel/v1/document.proto\"\x80\x03\n" +
-	"\x04File\x12\x18\n" +
+	"\x1amedrel/v1/extraction.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18medrel/v1/document.proto\"\x8a\x03\n" +
+	"\tInputFile\x12\x18\n" +
 	"\acontent\x18\x01 \x01(\fR\acontent\x12\x1c\n" +
 	"\x04name\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\x04name\x12\x1f\n" +
 	"\x06format\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18 R\x06format\x12#\n" +
-	"\bencoding\x18\x04 \x01(\tB\a\xbaH\x04r\x02\x18@R\bencoding\x12@\n" +
-	"\acolumns\x18\x05 \x03(\v2\x1c.medrel.v1.File.ColumnsEntryB\b\xbaH\x05\x9a\x01\x02\x10\x10R\acolumns\x12)\n" +
+	"\bencoding\x18\x04 \x01(\tB\a\xbaH\x04r\x02\x18@R\bencoding\x12E\n" +
+	"\acolumns\x18\x05 \x03(\v2!.medrel.v1.InputFile.ColumnsEntryB\b\xbaH\x05\x9a\x01\x02\x10\x10R\acolumns\x12)\n" +
 	"\x06source\x18\x06 \x01(\v2\x11.medrel.v1.SourceR\x06source\x12%\n" +
 	"\vannotations\x18\a \x01(\fH\x00R\vannotations\x88\x01\x01\x12\x1a\n" +
 	"\bmultiple\x18\b \x01(\bR\bmultiple\x1a:\n" +
 	"\fColumnsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x0e\n" +
-	"\f_annotations\"\xc7\x03\n" +
+	"\f_annotations\"\xcc\x03\n" +
 	"\x0eExtractRequest\x12/\n" +
 	"\bdocument\x18\x01 \x01(\v2\x13.medrel.v1.DocumentR\bdocument\x12\x1e\n" +
 	"\x05model\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\x05model\x12=\n" +
@@ -664,8 +664,8 @@ const file_medrel_v1_extraction_proto_rawDesc = "" +
 	"\tthreshold\x18\x04 \x01(\x02B\x0f\xbaH\f\n" +
 	"\n" +
 	"\x1d\x00\x00\x80?-\x00\x00\x00\x00H\x00R\tthreshold\x88\x01\x01\x125\n" +
-	"\x05pairs\x18\x05 \x01(\x0e2\x15.medrel.v1.PairSourceB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05pairs\x12#\n" +
-	"\x04file\x18\x06 \x01(\v2\x0f.medrel.v1.FileR\x04file\x12@\n" +
+	"\x05pairs\x18\x05 \x01(\x0e2\x15.medrel.v1.PairSourceB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05pairs\x12(\n" +
+	"\x04file\x18\x06 \x01(\v2\x14.medrel.v1.InputFileR\x04file\x12@\n" +
 	"\voffset_unit\x18\a \x01(\x0e2\x15.medrel.v1.OffsetUnitB\b\xbaH\x05\x82\x01\x02\x10\x01R\n" +
 	"offsetUnit\x12,\n" +
 	"\routput_format\x18\b \x01(\tB\a\xbaH\x04r\x02\x18 R\foutputFormat:\x17\xbaH\x14\"\x12\n" +
@@ -733,11 +733,11 @@ var file_medrel_v1_extraction_proto_goTypes = []any{
 	(EntitySource)(0),       // 0: medrel.v1.EntitySource
 	(PairSource)(0),         // 1: medrel.v1.PairSource
 	(OffsetUnit)(0),         // 2: medrel.v1.OffsetUnit
-	(*File)(nil),            // 3: medrel.v1.File
+	(*InputFile)(nil),       // 3: medrel.v1.InputFile
 	(*ExtractRequest)(nil),  // 4: medrel.v1.ExtractRequest
 	(*ExtractResponse)(nil), // 5: medrel.v1.ExtractResponse
 	(*Failure)(nil),         // 6: medrel.v1.Failure
-	nil,                     // 7: medrel.v1.File.ColumnsEntry
+	nil,                     // 7: medrel.v1.InputFile.ColumnsEntry
 	(*Source)(nil),          // 8: medrel.v1.Source
 	(*Document)(nil),        // 9: medrel.v1.Document
 	(*Mention)(nil),         // 10: medrel.v1.Mention
@@ -746,12 +746,12 @@ var file_medrel_v1_extraction_proto_goTypes = []any{
 	(*TimelineStep)(nil),    // 13: medrel.v1.TimelineStep
 }
 var file_medrel_v1_extraction_proto_depIdxs = []int32{
-	7,  // 0: medrel.v1.File.columns:type_name -> medrel.v1.File.ColumnsEntry
-	8,  // 1: medrel.v1.File.source:type_name -> medrel.v1.Source
+	7,  // 0: medrel.v1.InputFile.columns:type_name -> medrel.v1.InputFile.ColumnsEntry
+	8,  // 1: medrel.v1.InputFile.source:type_name -> medrel.v1.Source
 	9,  // 2: medrel.v1.ExtractRequest.document:type_name -> medrel.v1.Document
 	0,  // 3: medrel.v1.ExtractRequest.entities:type_name -> medrel.v1.EntitySource
 	1,  // 4: medrel.v1.ExtractRequest.pairs:type_name -> medrel.v1.PairSource
-	3,  // 5: medrel.v1.ExtractRequest.file:type_name -> medrel.v1.File
+	3,  // 5: medrel.v1.ExtractRequest.file:type_name -> medrel.v1.InputFile
 	2,  // 6: medrel.v1.ExtractRequest.offset_unit:type_name -> medrel.v1.OffsetUnit
 	10, // 7: medrel.v1.ExtractResponse.mentions:type_name -> medrel.v1.Mention
 	11, // 8: medrel.v1.ExtractResponse.entities:type_name -> medrel.v1.Entity
