@@ -24,7 +24,7 @@ type strictJSON struct{ *runtime.JSONPb }
 
 func newJSON() strictJSON {
 	// An index of 0 is a value like any other to a reader of JSON.
-	return strictJSON{&runtime.JSONPb{MarshalOptions: protojson.MarshalOptions{EmitDefaultValues: true}}}
+	return strictJSON{&runtime.JSONPb{EmitDefaultValues: true}}
 }
 
 func (strictJSON) NewDecoder(body io.Reader) runtime.Decoder {
@@ -48,7 +48,7 @@ var (
 func unreadable(err error) error {
 	cause := status.Convert(err)
 	if cause.Code() != codes.InvalidArgument || fault.ReasonOf(err) != "" {
-		return nil
+		return nil //nolint:nilerr // the error is not one to replace
 	}
 	if cause.Message() == new(http.MaxBytesError).Error() {
 		return fault.LimitExceeded.Errorf("a request may have %d bytes: split it", limits.RequestBytes)

@@ -29,11 +29,11 @@ func TestJSON(t *testing.T) {
 
 	t.Run("names what is wrong with a request", func(t *testing.T) {
 		for cause, body := range map[string]string{
-			"document: value is required": "",
-			"unknown field (line 1:15)":   `{"document": {"txet": "a"}}`,
-			"syntax error (line 2:1)":     extractJSON + "\n" + extractJSON,
-			"threshold":                   `{"document": {}, "threshold": 2}`,
-			"LIMIT_EXCEEDED":              `{"model": "` + strings.Repeat("a", limits.RequestBytes) + `"}`,
+			"the request: one of document": "",
+			"unknown field (line 1:15)":    `{"document": {"txet": "a"}}`,
+			"syntax error (line 2:1)":      extractJSON + "\n" + extractJSON,
+			"threshold":                    `{"document": {}, "threshold": 2}`,
+			"LIMIT_EXCEEDED":               `{"model": "` + strings.Repeat("a", limits.RequestBytes) + `"}`,
 		} {
 			got := post(body)
 			assert.Equal(t, http.StatusBadRequest, got.status, cause)

@@ -177,8 +177,8 @@ func TestOnlyASecuredPortMayLeaveLoopback(t *testing.T) {
 		require.Error(t, (&publicPorts{listeners: l, auth: known}).check())
 		require.NoError(t, (&publicPorts{listeners: l, tls: files, auth: known}).check())
 	}
-	require.NoError(t, (&publicPorts{listeners: listeners{grpc: local, http: local, health: open}}).check())
-	require.Error(t, (&publicPorts{listeners: listeners{grpc: local}, tls: certs.Files{CA: "a"}}).check())
+	require.NoError(t, (&publicPorts{grpc: local, http: local, health: open}).check())
+	require.Error(t, (&publicPorts{grpc: local, tls: certs.Files{CA: "a"}}).check())
 
 	require.Error(t, (&mutualTLS{}).check(open))
 	_, err := (&mutualTLS{files}).server(slog.Default())

@@ -54,8 +54,10 @@ func TestServe(t *testing.T) {
 
 	t.Run("nor on the order of its mentions", func(t *testing.T) {
 		doc := &medrelv1.Document{Text: "Aspirin caused rash. Lithium relieved fever.", Mentions: []*medrelv1.Mention{
-			{Start: 0, End: 7, Type: "Chemical"}, {Start: 15, End: 19, Type: "Disease"},
-			{Start: 21, End: 28, Type: "Chemical"}, {Start: 38, End: 43, Type: "Disease"},
+			{Start: 0, End: 7, Type: "Chemical"},
+			{Start: 15, End: 19, Type: "Disease"},
+			{Start: 21, End: 28, Type: "Chemical"},
+			{Start: 38, End: 43, Type: "Disease"},
 		}}
 		want, err := extract(doc)
 		require.NoError(t, err)
@@ -68,11 +70,11 @@ func TestServe(t *testing.T) {
 
 	t.Run("bad requests name their cause", func(t *testing.T) {
 		for cause, doc := range map[string]*medrelv1.Document{
-			"document: value is required": nil,
-			"lies outside the text":       {Text: note, Mentions: []*medrelv1.Mention{{Start: 0, End: 999, Type: "Chemical"}}},
-			"document.mentions[0].start":  {Text: note, Mentions: []*medrelv1.Mention{{Start: -1, End: 3, Type: "Chemical"}}},
-			"title_end is 999":            {Text: note, TitleEnd: 999},
-			"the limit is 1000000":        {Text: strings.Repeat("a", 1_000_001)},
+			"the request: one of document": nil,
+			"lies outside the text":        {Text: note, Mentions: []*medrelv1.Mention{{Start: 0, End: 999, Type: "Chemical"}}},
+			"document.mentions[0].start":   {Text: note, Mentions: []*medrelv1.Mention{{Start: -1, End: 3, Type: "Chemical"}}},
+			"title_end is 999":             {Text: note, TitleEnd: 999},
+			"the limit is 1000000":         {Text: strings.Repeat("a", 1_000_001)},
 		} {
 			_, err := extract(doc)
 			assert.Equal(t, codes.InvalidArgument, status.Code(err), cause)

@@ -21,7 +21,7 @@ import (
 )
 
 // tokenVariable has no flag, since other users can read a command line.
-const tokenVariable = "MEDREL_TOKEN"
+const tokenVariable = "MEDREL_TOKEN" //nolint:gosec // a name, not a secret
 
 // target is the gateway that a command goes to: a running one, or its own.
 type target struct {

@@ -44,7 +44,7 @@ type Credential struct {
 // NewKey returns a random API key and the entry that admits it.
 func NewKey(name string, roles []caller.Role) (key string, entry Entry, err error) {
 	key = keyPrefix + rand.Text()
-	entry = Entry{Name: name, Roles: roles, Credential: Credential{KeySHA256: hashKey(key)}}
+	entry = Entry{Name: name, Roles: roles, KeySHA256: hashKey(key)}
 	return key, entry, entry.check()
 }
 

@@ -71,7 +71,7 @@ func (c *Client) Extract(ctx context.Context, documents Documents, request *medr
 	}
 	extract := func(ctx context.Context, result Result) (_ Result, err error) {
 		if result.Failure != nil {
-			return result, nil
+			return result, nil //nolint:nilerr // the failure is that of this document alone
 		}
 		own := proto.CloneOf(request)
 		own.Document = result.Document

@@ -1,6 +1,8 @@
 // Package fault holds the errors that callers are meant to read. Each has a gRPC
 // code, a stable reason for programs, and one line for people that says what is
 // wrong and what to do. That line never quotes a document's text.
+//
+//nolint:errname // a reason is named as the API names it
 package fault
 
 import (

@@ -1,6 +1,7 @@
 package rpc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -59,7 +60,8 @@ func validate(message any) error {
 	err := protovalidate.Validate(m, protovalidate.WithFailFast())
 	if invalid, ok := errors.AsType[*protovalidate.ValidationError](err); ok {
 		first := invalid.Violations[0].Proto
-		return fault.InvalidRequest.Errorf("%s: %s", protovalidate.FieldPathString(first.GetField()), first.GetMessage())
+		field := cmp.Or(protovalidate.FieldPathString(first.GetField()), "the request")
+		return fault.InvalidRequest.Errorf("%s: %s", field, first.GetMessage())
 	}
 	return err
 }
