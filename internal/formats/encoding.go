@@ -14,7 +14,8 @@ import (
 )
 
 func encodingNamed(name string) (encoding.Encoding, error) {
-	if name == "" {
+	// WHATWG takes ASCII for windows-1252, which any bytes fit.
+	if lower := strings.ToLower(name); lower == "" || lower == "ascii" || lower == "us-ascii" {
 		return encoding.Nop, nil
 	}
 	named, err := htmlindex.Get(name)
