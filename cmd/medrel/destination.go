@@ -37,7 +37,7 @@ func (d *destination) open() (err error) {
 // or extracted. Its own error is one that ends the command.
 func (d *destination) add(doc *medrelv1.Document, result *medrelv1.ExtractResponse, failure error) error {
 	d.all++
-	if skipped, ok := errors.AsType[*formats.Skipped](failure); ok {
+	if skipped, ok := errors.AsType[*formats.SkippedError](failure); ok {
 		report(skipped)
 		doc, result = skipped.Document, skipped.Response()
 		if d.format != "fhir" { // which may have earlier findings to retract

@@ -118,7 +118,7 @@ func relationsAsLinks(doc *medrelv1.Document) (restated *medrelv1.Document, unme
 			continue
 		}
 		from, to := closest(heads, tails)
-		restated.Links = append(restated.Links, &medrelv1.Link{Type: r.GetType(), FromId: from.GetId(), ToId: to.GetId(), Probability: r.Probability, Attributes: r.GetAttributes()}) //nolint:protogetter // unset stays unset
+		restated.Links = append(restated.Links, &medrelv1.Link{Type: r.GetType(), FromId: from.GetId(), ToId: to.GetId(), Probability: r.Probability, Attributes: r.GetAttributes()})
 	}
 	return restated, unmentioned
 }
@@ -145,7 +145,7 @@ func linksByConcepts(doc *medrelv1.Document) (relations []*medrelv1.ConceptRelat
 			unlinked++
 		} else if key := [3]string{link.GetType(), heads[0], tails[0]}; !stated[key] {
 			stated[key] = true
-			relations = append(relations, &medrelv1.ConceptRelation{Type: key[0], HeadId: key[1], TailId: key[2], Probability: link.Probability, Attributes: link.GetAttributes()}) //nolint:protogetter // unset stays unset
+			relations = append(relations, &medrelv1.ConceptRelation{Type: key[0], HeadId: key[1], TailId: key[2], Probability: link.Probability, Attributes: link.GetAttributes()})
 		}
 	}
 	return relations, unlinked

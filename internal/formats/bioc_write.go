@@ -36,7 +36,7 @@ func writeBioC(out *output, doc *medrelv1.Document) error {
 		if r.GetType() == "CID" {
 			ends = conceptEnds[0]
 		}
-		writeBioCRelation(out, "", r.GetType(), r.Probability, r.GetAttributes(), ends[0], r.GetHeadId(), ends[1], r.GetTailId()) //nolint:protogetter // it may be unset
+		writeBioCRelation(out, "", r.GetType(), r.Probability, r.GetAttributes(), ends[0], r.GetHeadId(), ends[1], r.GetTailId())
 		out.put("</relation>\n")
 	}
 	for _, link := range doc.GetLinks() {
@@ -44,7 +44,7 @@ func writeBioC(out *output, doc *medrelv1.Document) error {
 		if link.GetSet() > 0 {
 			set = number(link.GetSet())
 		}
-		writeBioCRelation(out, link.GetId(), link.GetType(), link.Probability, link.GetAttributes(), "set", set) //nolint:protogetter // it may be unset
+		writeBioCRelation(out, link.GetId(), link.GetType(), link.Probability, link.GetAttributes(), "set", set)
 		writeNode(out, link.GetFromId(), "from")
 		writeNode(out, link.GetToId(), "to")
 		out.put("</relation>\n")
@@ -79,14 +79,13 @@ func writePassage(out *output, kind string, text indexedText, start, end int32, 
 		if m.GetAssertion() != medrelv1.Assertion_ASSERTION_UNSPECIFIED {
 			assertion = assertionName(m.GetAssertion())
 		}
-		writeInfons(out, m.Probability, m.GetAttributes(), //nolint:protogetter // it may be unset
+		writeInfons(out, m.Probability, m.GetAttributes(),
 			"type", m.GetType(), "identifier", strings.Join(m.GetConceptIds(), "|"), "parts", strings.Join(m.GetParts(), "|"), assertionKey, assertion)
 		for _, f := range fragmentsOf(m) {
 			out.tag("location", "offset", number(f.GetStart()), "length", number(f.GetEnd()-f.GetStart()))
 			out.put("/>\n")
 		}
-		words, _ := text.quote(m) // the spans have been checked
-		out.leaf("text", words)
+		out.leaf("text", text.quote(m))
 		out.put("</annotation>\n")
 	}
 	out.put("</passage>\n")
@@ -104,9 +103,9 @@ const attributePrefix = "attribute:"
 
 // writeInfons takes the fixed ones as keys and values in turn, and leaves out the empty.
 func writeInfons(out *output, probability *float32, attributes map[string]string, fixed ...string) {
-	for i := 0; i < len(fixed); i += 2 {
-		if fixed[i+1] != "" {
-			out.leaf("infon", fixed[i+1], "key", fixed[i])
+	for infon := range slices.Chunk(fixed, 2) {
+		if infon[1] != "" {
+			out.leaf("infon", infon[1], "key", infon[0])
 		}
 	}
 	if probability != nil {

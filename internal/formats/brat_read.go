@@ -40,7 +40,14 @@ type bratReader struct {
 	mentions map[string]*medrelv1.Mention
 	events   map[string]*medrelv1.Event
 	links    map[string]*medrelv1.Link
+	notes    map[bratNote][]string
 	sets     int32
+}
+
+// bratNote is the attribute that the notes of one type on one annotation go into.
+type bratNote struct {
+	attributes *map[string]string
+	name       string
 }
 
 func readBrat(src *source) (*medrelv1.Document, error) {
@@ -49,7 +56,7 @@ func readBrat(src *source) (*medrelv1.Document, error) {
 		return nil, err
 	}
 	r := &bratReader{
-		doc:      &medrelv1.Document{Id: src.stem(), Text: text},
+		doc: &medrelv1.Document{Id: src.stem(), Text: text}, notes: map[bratNote][]string{},
 		mentions: map[string]*medrelv1.Mention{}, events: map[string]*medrelv1.Event{}, links: map[string]*medrelv1.Link{},
 	}
 	// A line may name one that comes after it, so they are taken kind by kind.
@@ -81,6 +88,9 @@ lines:
 				return nil, src.refuse(fault.InvalidMention, line.number, "", problem)
 			}
 		}
+	}
+	for note, lines := range r.notes {
+		setAttribute(note.attributes, note.name, strings.Join(lines, "\n"))
 	}
 	if text != "" || !src.opts.TextOptional {
 		if at, problem := r.anchor(); problem != "" {
@@ -246,10 +256,8 @@ func (r *bratReader) addDetail(line bratLine) (problem string) {
 		}
 		m.ConceptIds = append(m.ConceptIds, strings.TrimPrefix(bareID(value), unnamedVocabulary))
 	case '#':
-		if earlier := (*attributes)[notePrefix+name]; earlier != "" {
-			line.text = earlier + "\n" + line.text
-		}
-		setAttribute(attributes, notePrefix+name, line.text)
+		note := bratNote{attributes, notePrefix + name}
+		r.notes[note] = append(r.notes[note], line.text)
 	default:
 		if m := r.mentions[target]; m != nil && name == assertionKey && assertionNamed(value) != 0 {
 			m.Assertion = assertionNamed(value)

@@ -14,26 +14,26 @@ import (
 	"github.com/medrel/medrel/internal/limits"
 )
 
-// Skipped stands in place of a document that is valid, but has nothing to extract
+// SkippedError stands in place of a document that is valid, but has nothing to extract
 // from. It is a notice, and no failure.
-type Skipped struct {
+type SkippedError struct {
 	// Document has the id and source, and no text.
 	Document *medrelv1.Document
 	Why      string
 	where    string
 }
 
-func (s *Skipped) Error() string { return s.where + ": skipped: " + s.Why }
+func (s *SkippedError) Error() string { return s.where + ": skipped: " + s.Why }
 
 // Response is the result of the document.
-func (s *Skipped) Response() *medrelv1.ExtractResponse {
+func (s *SkippedError) Response() *medrelv1.ExtractResponse {
 	return &medrelv1.ExtractResponse{
 		DocumentId: s.Document.GetId(), Source: s.Document.GetSource(), Skipped: true, Notices: []string{"skipped: " + s.Why},
 	}
 }
 
 // Withdrawn returns nil unless doc's source says that it no longer stands.
-func Withdrawn(doc *medrelv1.Document) *Skipped {
+func Withdrawn(doc *medrelv1.Document) *SkippedError {
 	status := doc.GetSource().GetStatus()
 	if status == medrelv1.NoteStatus_NOTE_STATUS_UNSPECIFIED {
 		return nil
@@ -42,8 +42,8 @@ func Withdrawn(doc *medrelv1.Document) *Skipped {
 	return skip(doc, "the note is marked "+words)
 }
 
-func skip(doc *medrelv1.Document, why string) *Skipped {
-	return &Skipped{Document: &medrelv1.Document{Id: doc.GetId(), Source: doc.GetSource()}, Why: why}
+func skip(doc *medrelv1.Document, why string) *SkippedError {
+	return &SkippedError{Document: &medrelv1.Document{Id: doc.GetId(), Source: doc.GetSource()}, Why: why}
 }
 
 // completed does for the documents of any format what all of them need.
@@ -55,7 +55,7 @@ func (s *source) completed(read documents) documents {
 			if err == nil {
 				err = s.admit(doc, number)
 			}
-			if skipped, ok := err.(*Skipped); ok { //nolint:errorlint // formats do not wrap it
+			if skipped, ok := err.(*SkippedError); ok { //nolint:errorlint // formats do not wrap it
 				s.addCallersSource(skipped.Document)
 				skipped.where = s.where(0, skipped.Document.GetId())
 			}
@@ -83,7 +83,13 @@ func (s *source) admit(doc *medrelv1.Document, number int) error {
 			doc.Source.Id = fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(doc.GetText())))
 		}
 	}
+	quoted := 0
+	for _, m := range doc.GetMentions() {
+		quoted += len(m.GetText())
+	}
 	switch {
+	case quoted > recordBytes:
+		return s.refuse(fault.LimitExceeded, 0, doc.GetId(), fmt.Sprintf("the mentions' texts are over the limit of %d MiB; mark names, not whole passages", recordBytes>>20))
 	case utf8.RuneCountInString(doc.GetId()) > longestID:
 		return s.refuse(fault.LimitExceeded, 0, "", fmt.Sprintf("a document's id is over the limit of %d characters", longestID))
 	case limits.CheckText(doc.GetText()) != nil:

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"google.golang.org/protobuf/proto"
+
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/fault"
 )
@@ -29,7 +31,7 @@ type hl7Note struct {
 
 func (m *hl7Message) documents(yield func(*medrelv1.Document, error) bool) {
 	header := m.segments[0]
-	kind := strings.ToUpper(m.value(header.field(9), 1))
+	kind, event := strings.ToUpper(m.value(header.field(9), 1)), strings.ToUpper(m.value(header.field(9), 2))
 	named := &medrelv1.Document{Id: m.value(header.field(10), 1)}
 	opener, carriesNotes := map[string]string{"MDM": "TXA", "ORU": "OBR"}[kind]
 	switch {
@@ -43,23 +45,26 @@ func (m *hl7Message) documents(yield func(*medrelv1.Document, error) bool) {
 		yield(named, fault.InvalidRequest.Errorf("the message goes on in another (DSC); join them first"))
 		return
 	}
+	facility := m.value(header.field(4), 1)
 	var (
-		notes          []*hl7Note
-		note           *hl7Note
-		patient, visit hl7Segment
+		notes   []*hl7Note
+		note    *hl7Note
+		context = &medrelv1.Source{ // what the segments so far say of the next note
+			System: strings.Trim(m.value(header.field(3), 1)+"^"+facility, "^"), Date: isoTime(m.value(header.field(7), 1)),
+		}
 	)
 	for _, s := range m.segments {
 		switch s[0] {
 		case "PID":
-			patient, visit, note = s, nil, nil
+			context.Patient, context.Encounter, note = cmp.Or(m.identifier(s.field(3), facility), m.identifier(s.field(2), facility)), "", nil
 		case "PV1":
-			visit = s
+			context.Encounter = m.identifier(s.field(19), facility)
 		case opener:
-			note = &hl7Note{doc: m.describe(s, patient, visit)}
+			note = &hl7Note{doc: m.describe(s, event, context)}
 			notes = append(notes, note)
 		case "OBX":
 			if note == nil { // a result with no order
-				note = &hl7Note{doc: m.describe(hl7Segment{opener}, patient, visit)}
+				note = &hl7Note{doc: m.describe(hl7Segment{opener}, event, context)}
 				notes = append(notes, note)
 			}
 			m.addObservation(note, s)
@@ -80,14 +85,14 @@ func (m *hl7Message) documents(yield func(*medrelv1.Document, error) bool) {
 }
 
 // identifier writes a CX field as "authority|id". Of several, a medical record number is taken.
-func (m *hl7Message) identifier(field string) string {
+func (m *hl7Message) identifier(field, facility string) string {
 	all := slices.DeleteFunc(strings.Split(field, m.repetition), func(one string) bool { return m.value(one, 1) == "" })
 	if len(all) == 0 {
 		return ""
 	}
 	chosen := all[max(0, slices.IndexFunc(all, func(one string) bool { return m.value(one, 5) == "MR" }))]
 	// An id with no authority is the sending facility's own.
-	authority := cmp.Or(m.value(chosen, 4), m.value(m.segments[0].field(4), 1))
+	authority := cmp.Or(m.value(chosen, 4), facility)
 	if _, oid, _ := strings.Cut(m.part(chosen, 4), m.subcomponent); strings.HasSuffix(oid, m.subcomponent+"ISO") {
 		authority = "urn:oid:" + strings.TrimSuffix(oid, m.subcomponent+"ISO")
 	}
@@ -101,16 +106,12 @@ func (m *hl7Message) entity(field string) string {
 }
 
 // describe returns the document that a TXA or OBR segment opens, without its text.
-func (m *hl7Message) describe(s, patient, visit hl7Segment) *medrelv1.Document {
-	header := m.segments[0]
-	source := &medrelv1.Source{
-		System:  strings.Trim(m.value(header.field(3), 1)+"^"+m.value(header.field(4), 1), "^"),
-		Patient: cmp.Or(m.identifier(patient.field(3)), m.identifier(patient.field(2))), Encounter: m.identifier(visit.field(19)),
-	}
+func (m *hl7Message) describe(s hl7Segment, event string, context *medrelv1.Source) *medrelv1.Document {
+	source := proto.CloneOf(context)
 	var date string
 	if s[0] == "TXA" {
 		source.Id, source.Version, date = m.entity(s.field(12)), m.value(s.field(8), 1), cmp.Or(s.field(4), s.field(6), s.field(7))
-		switch event, availability := strings.ToUpper(m.value(header.field(9), 2)), strings.ToUpper(m.value(s.field(19), 1)); {
+		switch availability := strings.ToUpper(m.value(s.field(19), 1)); {
 		case event == "T11" || availability == "CA":
 			source.Status = medrelv1.NoteStatus_NOTE_STATUS_CANCELLED
 		case availability == "OB":
@@ -128,7 +129,7 @@ func (m *hl7Message) describe(s, patient, visit hl7Segment) *medrelv1.Document {
 			source.Status = medrelv1.NoteStatus_NOTE_STATUS_CANCELLED
 		}
 	}
-	source.Date = isoTime(m.value(cmp.Or(date, header.field(7)), 1))
+	source.Date = cmp.Or(isoTime(m.value(date, 1)), source.GetDate())
 	id := cmp.Or(m.value(s.field(3), 1), m.value(s.field(2), 1))
 	if s[0] == "TXA" {
 		id = cmp.Or(m.value(s.field(12), 1), source.GetId())

@@ -111,7 +111,7 @@ func (r *jsonReader) readValues(in io.Reader) error {
 		err = r.value(false)
 	}
 	syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
-	cause := fault.InvalidRequest.Errorf("is not valid JSON")
+	var cause error
 	switch {
 	case errors.Is(err, errStopped):
 		return err

@@ -42,11 +42,7 @@ func annotations(write func(*output, *medrelv1.Document) error, holds feature) f
 		}
 		text := indexedText{length: utf8.RuneCountInString(doc.GetText())}
 		for _, m := range doc.GetMentions() {
-			problem := text.spanProblem(m.GetStart(), m.GetEnd())
-			for i := 0; i < len(m.GetFragments()) && problem == ""; i++ {
-				problem = text.spanProblem(m.GetFragments()[i].GetStart(), m.GetFragments()[i].GetEnd())
-			}
-			if problem != "" {
+			if problem := text.mentionProblem(m); problem != "" {
 				return fault.InvalidMention.Errorf("%s", problem)
 			}
 		}

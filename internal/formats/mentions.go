@@ -25,16 +25,30 @@ func fragmentsOf(m *medrelv1.Mention) []*medrelv1.Span {
 	return []*medrelv1.Span{{Start: m.GetStart(), End: m.GetEnd()}}
 }
 
-// quote returns a mention's words: its fragments, with a space between them.
-func (t indexedText) quote(m *medrelv1.Mention) (words, problem string) {
-	var parts []string
-	for _, f := range fragmentsOf(m) {
+// mentionProblem says what is wrong with the offsets of a mention or its fragments, or returns "".
+func (t indexedText) mentionProblem(m *medrelv1.Mention) string {
+	covered := 0
+	for _, f := range m.GetFragments() {
 		if problem := t.spanProblem(f.GetStart(), f.GetEnd()); problem != "" {
-			return "", problem
+			return problem
 		}
-		parts = append(parts, t.cut(int(f.GetStart()), int(f.GetEnd())))
+		if covered += int(f.GetEnd() - f.GetStart()); covered > int(m.GetEnd()-m.GetStart()) {
+			return fmt.Sprintf("the fragments of the mention at %d-%d overlap", m.GetStart(), m.GetEnd())
+		}
 	}
-	return strings.Join(parts, " "), ""
+	return t.spanProblem(m.GetStart(), m.GetEnd())
+}
+
+// quote returns a mention's words: its fragments, with a space between them.
+func (t indexedText) quote(m *medrelv1.Mention) string {
+	if len(m.GetFragments()) == 0 {
+		return t.of(m)
+	}
+	parts := make([]string, len(m.GetFragments()))
+	for i, f := range m.GetFragments() {
+		parts[i] = t.cut(int(f.GetStart()), int(f.GetEnd()))
+	}
+	return strings.Join(parts, " ")
 }
 
 // anchorMentions gives doc this text, if each mention that has a text quotes it.
@@ -42,8 +56,8 @@ func (t indexedText) quote(m *medrelv1.Mention) (words, problem string) {
 func anchorMentions(doc *medrelv1.Document, text string) (at int, problem string) {
 	indexed := indexText(text)
 	for i, m := range doc.GetMentions() {
-		words, problem := indexed.quote(m)
-		if problem == "" && m.GetText() != "" && !sameWords(words, m.GetText()) && !sameWords(indexed.of(m), m.GetText()) {
+		problem := indexed.mentionProblem(m)
+		if problem == "" && m.GetText() != "" && !sameWords(indexed.quote(m), m.GetText()) && !sameWords(indexed.of(m), m.GetText()) {
 			problem = fmt.Sprintf("the mention at %d-%d differs from the text there; offsets count characters from 0", m.GetStart(), m.GetEnd())
 		}
 		if problem != "" {

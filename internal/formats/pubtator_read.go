@@ -83,18 +83,18 @@ func (r *record) endsAt(line pubTatorLine, afterBlank bool) bool {
 		return true
 	case line.kind == badLine:
 		return afterBlank && !r.failed && r.last != titleLine
-	case line.id == r.doc.Id:
+	case line.id == r.doc.GetId():
 		return false
 	case r.src.opts.TextOptional:
 		return true
 	default:
-		return r.doc.Id != "" && (afterBlank || line.kind == abstractLine)
+		return r.doc.GetId() != "" && (afterBlank || line.kind == abstractLine)
 	}
 }
 
 func (r *record) add(line pubTatorLine, lines *lineReader) error {
 	refuse := func(reason fault.Reason, cause string) error {
-		return r.src.refuse(reason, lines.number, r.doc.Id, cause)
+		return r.src.refuse(reason, lines.number, r.doc.GetId(), cause)
 	}
 	r.bytes += len(lines.text)
 	switch {
@@ -106,7 +106,7 @@ func (r *record) add(line pubTatorLine, lines *lineReader) error {
 		return refuse(fault.InvalidRequest, misfitBytes)
 	case line.kind == badLine:
 		return refuse(fault.InvalidRequest, line.problem)
-	case line.id != r.doc.Id:
+	case line.id != r.doc.GetId():
 		return refuse(fault.InvalidRequest, "the line has the id of another document")
 	case line.kind == abstractLine && r.last != titleLine:
 		return refuse(fault.InvalidRequest, "an abstract line (ID|a|...) must come once, straight after its title line (ID|t|...)")
@@ -116,7 +116,7 @@ func (r *record) add(line pubTatorLine, lines *lineReader) error {
 	r.last = line.kind
 	switch line.kind {
 	case mentionLine:
-		if len(r.doc.Mentions) == limits.Mentions {
+		if len(r.doc.GetMentions()) == limits.Mentions {
 			return refuse(fault.LimitExceeded, tooManyMentions)
 		}
 		if problem := r.checkSpan(line.mention); problem != "" && !r.fitsWithoutPadding(line.mention) {
@@ -143,10 +143,10 @@ func (r *record) addText(line pubTatorLine) bool {
 		r.doc.TitleEnd = int32(r.text.length)
 		r.doc.Text += " " + line.text
 	}
-	if len(r.doc.Text) > limits.Characters && utf8.RuneCountInString(r.doc.Text) > limits.Characters {
+	if len(r.doc.GetText()) > limits.Characters && utf8.RuneCountInString(r.doc.GetText()) > limits.Characters {
 		return false
 	}
-	r.text = indexText(r.doc.Text)
+	r.text = indexText(r.doc.GetText())
 	return true
 }
 
@@ -165,15 +165,15 @@ func (r *record) fitsWithoutPadding(m *medrelv1.Mention) bool {
 }
 
 func (r *record) checkSpan(m *medrelv1.Mention) (problem string) {
-	start, end := int(m.Start), int(m.End)
+	start, end := int(m.GetStart()), int(m.GetEnd())
 	if !r.titled && start < end {
 		return ""
 	}
-	if problem = r.text.spanProblem(m.Start, m.End); problem != "" {
+	if problem = r.text.spanProblem(m.GetStart(), m.GetEnd()); problem != "" {
 		return problem
 	}
 	found := r.text.cut(start, end)
-	if !sameWords(found, m.Text) {
+	if !sameWords(found, m.GetText()) {
 		return fmt.Sprintf("the mention at %d-%d differs from the text there; offsets count characters from 0 in the title, a space and the abstract", start, end)
 	}
 	m.Text = found

@@ -74,7 +74,7 @@ func InputFormats() []string {
 }
 
 // Read yields the documents in r, holding one at a time. A bad document yields an
-// error in its place, one that is left out yields a *Skipped, and reading goes on.
+// error in its place, one that is left out yields a *SkippedError, and reading goes on.
 // Errors begin with name, and never quote
 // a document's text.
 func Read(r io.Reader, name string, opts ReadOptions) iter.Seq2[*medrelv1.Document, error] {

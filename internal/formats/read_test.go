@@ -193,7 +193,7 @@ func TestSharedInputs(t *testing.T) {
 			require.Len(t, docs, c.Documents)
 			skips := 0
 			for _, err := range errs {
-				if _, ok := errors.AsType[*formats.Skipped](err); ok {
+				if _, ok := errors.AsType[*formats.SkippedError](err); ok {
 					skips++
 				}
 			}

@@ -64,7 +64,7 @@ func drawDocument(t *rapid.T, parts []string, fragments int) *medrelv1.Document 
 		}
 		m.Text, doc.Mentions = string(text[m.GetStart():m.GetEnd()]), append(doc.Mentions, m)
 	}
-	slices.SortFunc(doc.Mentions, func(a, b *medrelv1.Mention) int {
+	slices.SortFunc(doc.GetMentions(), func(a, b *medrelv1.Mention) int {
 		return int(1000*(a.GetStart()-b.GetStart()) + a.GetEnd() - b.GetEnd())
 	})
 	for i, m := range doc.GetMentions() {

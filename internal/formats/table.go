@@ -51,22 +51,22 @@ func writeEntities(out *output, entities []*medrelv1.Entity) {
 		out.printf("\nNo entities found.\n")
 		return
 	}
-	byType := slices.SortedStableFunc(slices.Values(entities), func(a, b *medrelv1.Entity) int { return cmp.Compare(a.Type, b.Type) })
-	conceptOf := func(e *medrelv1.Entity) string { return cmp.Or(OneLine(e.ConceptId), "no id") }
+	byType := slices.SortedStableFunc(slices.Values(entities), func(a, b *medrelv1.Entity) int { return cmp.Compare(a.GetType(), b.GetType()) })
+	conceptOf := func(e *medrelv1.Entity) string { return cmp.Or(OneLine(e.GetConceptId()), "no id") }
 	nameWidth, conceptWidth := 0, 0
 	for _, e := range byType {
-		nameWidth = max(nameWidth, min(columnsOf(OneLine(e.Name)), widestName))
+		nameWidth = max(nameWidth, min(columnsOf(OneLine(e.GetName())), widestName))
 		conceptWidth = max(conceptWidth, columnsOf(conceptOf(e)))
 	}
 	for i, e := range byType {
-		if i == 0 || e.Type != byType[i-1].Type {
-			out.printf("\n%s\n", OneLine(e.Type))
+		if i == 0 || e.GetType() != byType[i-1].GetType() {
+			out.printf("\n%s\n", OneLine(e.GetType()))
 		}
-		mentions := fmt.Sprintf("%d mentions", len(e.Mentions))
-		if len(e.Mentions) == 1 {
+		mentions := fmt.Sprintf("%d mentions", len(e.GetMentions()))
+		if len(e.GetMentions()) == 1 {
 			mentions = "1 mention"
 		}
-		out.row(indent, "", padded(OneLine(e.Name), nameWidth), padded(conceptOf(e), conceptWidth), mentions)
+		out.row(indent, "", padded(OneLine(e.GetName()), nameWidth), padded(conceptOf(e), conceptWidth), mentions)
 	}
 }
 
@@ -76,18 +76,18 @@ func writeRelations(out *output, result *medrelv1.ExtractResponse) {
 		return
 	}
 	out.printf("\nRelations\n")
-	for i, r := range result.Relations {
+	for i, r := range result.GetRelations() {
 		if i > 0 {
 			out.row("")
 		}
-		head, tail := result.Entities[r.Head].Name, result.Entities[r.Tail].Name
-		statement := fmt.Sprintf("%s ─%s→ %s", head, cmp.Or(verbs[r.Type], r.Type), tail)
-		writeWrapped(out, fmt.Sprintf("%s%.2f  ", indent, r.Probability), strings.Repeat(" ", 8), statement)
-		for j, evidence := range r.Evidence {
+		head, tail := result.GetEntities()[r.GetHead()].GetName(), result.GetEntities()[r.GetTail()].GetName()
+		statement := fmt.Sprintf("%s ─%s→ %s", head, cmp.Or(verbs[r.GetType()], r.GetType()), tail)
+		writeWrapped(out, fmt.Sprintf("%s%.2f  ", indent, r.GetProbability()), strings.Repeat(" ", 8), statement)
+		for j, evidence := range r.GetEvidence() {
 			if j > 0 {
 				out.row("", strings.TrimRight(quoteBar, " "))
 			}
-			writeWrapped(out, quoteBar, quoteBar, evidence.Text)
+			writeWrapped(out, quoteBar, quoteBar, evidence.GetText())
 		}
 	}
 }

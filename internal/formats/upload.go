@@ -12,10 +12,10 @@ import (
 )
 
 // unpackedBytes is the most that a caller's file may grow to as it is unpacked.
-const unpackedBytes = 256 << 20
+const unpackedBytes = 64 << 20
 
 // ReadUpload is Read for a file that a caller sent. It opens no path, and each of
-// its errors is a fault or a *Skipped.
+// its errors is a fault or a *SkippedError.
 func ReadUpload(file *medrelv1.InputFile) iter.Seq2[*medrelv1.Document, error] {
 	return func(yield func(*medrelv1.Document, error) bool) {
 		name := cmp.Or(file.GetName(), "file")
@@ -40,7 +40,7 @@ func ReadUpload(file *medrelv1.InputFile) iter.Seq2[*medrelv1.Document, error] {
 			beside[stem+".ann"] = file.GetAnnotations()
 		}
 		for doc, err := range readFile(bytes.NewReader(file.GetContent()), name, opts, beside.open) {
-			_, skipped := errors.AsType[*Skipped](err)
+			_, skipped := errors.AsType[*SkippedError](err)
 			if _, known := errors.AsType[*fault.Error](err); err != nil && !known && !skipped {
 				err = fault.InvalidRequest.Errorf("%v", err)
 			}

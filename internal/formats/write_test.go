@@ -89,7 +89,8 @@ func TestResultsBecomeLinksInTheirOrder(t *testing.T) {
 	result := &medrelv1.ExtractResponse{
 		RelatesMentions: true,
 		Mentions: []*medrelv1.Mention{
-			{Start: 0, End: 5, Type: "EVENT"}, {Start: 9, End: 14, Type: "TIMEX3"},
+			{Start: 0, End: 5, Type: "EVENT"},
+			{Start: 9, End: 14, Type: "TIMEX3"},
 			{Start: 21, End: 25, Type: "EVENT", Id: "E0", Assertion: medrelv1.Assertion_ASSERTION_NEGATED},
 		},
 		Entities:  []*medrelv1.Entity{{Mentions: []int32{0}}, {Mentions: []int32{1}, Time: "2030-05-02"}, {Mentions: []int32{2}}},

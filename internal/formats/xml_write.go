@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -43,9 +44,9 @@ func (o *output) escaped(text string, quoted bool) {
 // tag writes the start of a tag, and its attributes as names and values in turn.
 func (o *output) tag(name string, attributes ...string) {
 	o.put("<", name)
-	for i := 0; i < len(attributes); i += 2 {
-		o.put(" ", attributes[i], `="`)
-		o.escaped(attributes[i+1], true)
+	for attribute := range slices.Chunk(attributes, 2) {
+		o.put(" ", attribute[0], `="`)
+		o.escaped(attribute[1], true)
 		o.put(`"`)
 	}
 }

@@ -50,7 +50,7 @@ func Wrap(extract Extract) Extract {
 // item is one document of a request, or what stands in its place.
 type item struct {
 	doc     *medrelv1.Document
-	skipped *formats.Skipped
+	skipped *formats.SkippedError
 	failure error
 }
 
@@ -80,7 +80,7 @@ func readFile(ctx context.Context, file *medrelv1.InputFile) (items []item, err 
 	bytes := 0
 	for doc, err := range formats.ReadUpload(file) {
 		it := item{doc: doc, failure: err}
-		if skipped, ok := errors.AsType[*formats.Skipped](err); ok {
+		if skipped, ok := errors.AsType[*formats.SkippedError](err); ok {
 			it = item{doc: skipped.Document, skipped: skipped}
 		}
 		items, bytes = append(items, it), bytes+proto.Size(doc)

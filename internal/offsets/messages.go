@@ -46,11 +46,12 @@ func ToCodePoints(doc *medrelv1.Document, from medrelv1.OffsetUnit) (*medrelv1.D
 			}
 		}
 		var problem string
-		if !ok {
+		switch {
+		case !ok:
 			problem = "lies outside the text, or cuts a character in two"
-		} else if start >= end {
+		case start >= end:
 			problem = "does not end after it starts"
-		} else {
+		default:
 			problem = problemWith(m, doc.GetText()[bytes.Units(start):bytes.Units(end)])
 		}
 		if problem != "" {

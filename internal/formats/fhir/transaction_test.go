@@ -2,6 +2,7 @@ package fhir_test
 
 import (
 	"encoding/json"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -59,7 +60,7 @@ func (s store) send(t *testing.T, line []byte) (held []string) {
 	require.NoError(t, json.Unmarshal(line, &bundle))
 	deleted := map[string]bool{}
 	for _, entry := range bundle.Entry {
-		if entry.Request.Method == "PUT" {
+		if entry.Request.Method == http.MethodPut {
 			require.False(t, deleted[entry.Request.URL], "a resource is both deleted and written")
 			s[entry.Request.URL] = entry.Resource
 			continue
