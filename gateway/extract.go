@@ -9,12 +9,28 @@ import (
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/fault"
+	"github.com/medrel/medrel/internal/intake"
 	"github.com/medrel/medrel/internal/limits"
 	"github.com/medrel/medrel/internal/rpc"
 )
 
-// Extract takes one document through the services, all on one version of its model.
+// Extract answers a request for a document or a file.
 func (g *Gateway) Extract(ctx context.Context, req *medrelv1.ExtractRequest) (*medrelv1.ExtractResponse, error) {
+	if !req.GetFile().GetMultiple() {
+		return intake.Wrap(g.extractDocument)(ctx, req)
+	}
+	// Each of a file's documents is audited, and counts against the caller's rate.
+	return intake.Wrap(func(ctx context.Context, one *medrelv1.ExtractRequest) (response *medrelv1.ExtractResponse, err error) {
+		err = rpc.Document(ctx, func(ctx context.Context) (err error) {
+			response, err = g.extractDocument(ctx, one)
+			return err
+		})
+		return response, err
+	})(ctx, req)
+}
+
+// extractDocument takes one document through the services, all on one version of its model.
+func (g *Gateway) extractDocument(ctx context.Context, req *medrelv1.ExtractRequest) (*medrelv1.ExtractResponse, error) {
 	doc := req.GetDocument()
 	if id := doc.GetId(); id != "" {
 		// An id should not identify a patient, but may.

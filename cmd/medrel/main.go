@@ -44,7 +44,7 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	s.register(root.PersistentFlags())
-	root.AddCommand(newSetup(s), newExtract(s), newServe(s), newTrain(s), newEvaluate(s), newScore(s), newTokenize(), newKey())
+	root.AddCommand(newSetup(s), newExtract(s), newConvert(), newServe(s), newTrain(s), newEvaluate(s), newScore(s), newTokenize(), newKey())
 	return root
 }
 
