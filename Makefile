@@ -14,7 +14,7 @@ $(GOLANGCI_LINT): PACKAGE := github.com/golangci/golangci-lint/v2/cmd/golangci-l
 $(GRPCURL): PACKAGE := github.com/fullstorydev/grpcurl/cmd/grpcurl
 
 # The servers that tests start, from conda-forge. They are installed again when the list changes.
-SERVER_PACKAGES := postgresql seaweedfs
+SERVER_PACKAGES := postgresql rclone seaweedfs
 SERVERS := .cache/stamps/servers-$(firstword $(shell echo '$(SERVER_PACKAGES)' | cksum))
 # The Go packages whose tests are different under the tag "servers".
 SERVER_TESTS = $(sort $(dir $(shell grep -rlE --include='*_test.go' --exclude-dir=.cache '^//go:build .*servers|/internal/servertest"' .)))

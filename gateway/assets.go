@@ -6,6 +6,7 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/assets"
 	"github.com/medrel/medrel/internal/database"
+	"github.com/medrel/medrel/internal/rpc"
 	"github.com/medrel/medrel/internal/transfer"
 )
 
@@ -24,6 +25,7 @@ func (s assetServer) UploadAsset(stream medrelv1.AssetService_UploadAssetServer)
 	if err != nil {
 		return err
 	}
+	rpc.Note(stream.Context(), "asset", uploaded.GetDigest())
 	return stream.SendAndClose(&medrelv1.UploadAssetResponse{Asset: uploaded.Asset})
 }
 
@@ -42,5 +44,6 @@ func (s assetServer) ListAssets(ctx context.Context, req *medrelv1.ListAssetsReq
 }
 
 func (s assetServer) DeleteAsset(ctx context.Context, req *medrelv1.DeleteAssetRequest) (*medrelv1.DeleteAssetResponse, error) {
+	rpc.Note(ctx, "asset", req.GetDigest())
 	return &medrelv1.DeleteAssetResponse{}, s.store.Delete(ctx, req.GetDigest(), req.GetOwner())
 }

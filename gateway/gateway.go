@@ -9,7 +9,9 @@ import (
 	"google.golang.org/grpc"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/assets"
 	"github.com/medrel/medrel/internal/bundle"
+	"github.com/medrel/medrel/internal/registry"
 	"github.com/medrel/medrel/internal/rpc"
 )
 
@@ -27,10 +29,9 @@ type Services struct {
 	Tokenizer, Candidates, Inference, Scorer grpc.ClientConnInterface
 }
 
-// Gateway serves ExtractionService, ModelService and ScorerService.
+// Gateway serves the public API.
 type Gateway struct {
 	medrelv1.UnimplementedExtractionServiceServer
-	medrelv1.UnimplementedModelServiceServer
 	medrelv1.UnimplementedScorerServiceServer
 
 	models     Models
@@ -55,11 +56,18 @@ func New(models Models, services Services) *Gateway {
 	}
 }
 
-// Register adds the public services to a server.
+// Register adds the services that extract and score to a server.
 func (g *Gateway) Register(server grpc.ServiceRegistrar) {
 	medrelv1.RegisterExtractionServiceServer(server, g)
-	medrelv1.RegisterModelServiceServer(server, g)
 	medrelv1.RegisterScorerServiceServer(server, g)
+}
+
+// RegisterState adds the services that manage a registry, which must be the
+// gateway's Models, and pass training jobs on to a trainer.
+func (g *Gateway) RegisterState(server grpc.ServiceRegistrar, state *registry.Registry, trainer grpc.ClientConnInterface) {
+	medrelv1.RegisterModelServiceServer(server, modelServer{registry: state, gateway: g})
+	medrelv1.RegisterAssetServiceServer(server, assetServer{store: assets.Store{DB: state.DB, Blobs: state.Blobs}})
+	medrelv1.RegisterTrainingServiceServer(server, trainingServer{trainer: medrelv1.NewTrainingServiceClient(trainer)})
 }
 
 func (g *Gateway) model(ctx context.Context, name string) (*medrelv1.Model, error) {

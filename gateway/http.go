@@ -24,6 +24,8 @@ var routes = []func(context.Context, *runtime.ServeMux, *grpc.ClientConn) error{
 	medrelv1.RegisterExtractionServiceHandler,
 	medrelv1.RegisterModelServiceHandler,
 	medrelv1.RegisterScorerServiceHandler,
+	medrelv1.RegisterAssetServiceHandler,
+	medrelv1.RegisterTrainingServiceHandler,
 }
 
 // jsonAPI makes each request a call to the public server, so that it meets the same

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/rpc"
 )
 
 // trainingServer passes the calls of TrainingService on to the trainer.
@@ -15,7 +16,10 @@ type trainingServer struct {
 }
 
 func (s trainingServer) CreateTrainingJob(ctx context.Context, req *medrelv1.CreateTrainingJobRequest) (*medrelv1.CreateTrainingJobResponse, error) {
-	return s.trainer.CreateTrainingJob(ctx, req)
+	reply, err := s.trainer.CreateTrainingJob(ctx, req)
+	rpc.Note(ctx, "asset", req.GetCorpus())
+	rpc.Note(ctx, "job", reply.GetJob().GetId())
+	return reply, err
 }
 
 func (s trainingServer) GetTrainingJob(ctx context.Context, req *medrelv1.GetTrainingJobRequest) (*medrelv1.GetTrainingJobResponse, error) {
@@ -27,6 +31,7 @@ func (s trainingServer) ListTrainingJobs(ctx context.Context, req *medrelv1.List
 }
 
 func (s trainingServer) CancelTrainingJob(ctx context.Context, req *medrelv1.CancelTrainingJobRequest) (*medrelv1.CancelTrainingJobResponse, error) {
+	rpc.Note(ctx, "job", req.GetId())
 	return s.trainer.CancelTrainingJob(ctx, req)
 }
 

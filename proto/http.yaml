@@ -1,6 +1,6 @@
 # The JSON routes of the public API. `make generate` turns them into handlers and
 # into gen/medrel.swagger.json. A body is always the whole request, and a method
-# whose client streams has no route.
+# that streams has no route.
 type: google.api.Service
 config_version: 3
 http:
@@ -10,6 +10,30 @@ http:
       body: "*"
     - selector: medrel.v1.ModelService.GetModel
       get: /v1/models/{model}
+    - selector: medrel.v1.ModelService.ListModels
+      get: /v1/models
+    - selector: medrel.v1.ModelService.PromoteModel
+      post: /v1/models/{name}:promote
+      body: "*"
+    - selector: medrel.v1.ModelService.RollbackModel
+      post: /v1/models/{name}:rollback
+      body: "*"
+    - selector: medrel.v1.AssetService.GetAsset
+      get: /v1/assets/{digest}
+    - selector: medrel.v1.AssetService.ListAssets
+      get: /v1/assets
+    - selector: medrel.v1.AssetService.DeleteAsset
+      delete: /v1/assets/{digest}
+    - selector: medrel.v1.TrainingService.CreateTrainingJob
+      post: /v1/trainingJobs
+      body: "*"
+    - selector: medrel.v1.TrainingService.GetTrainingJob
+      get: /v1/trainingJobs/{id}
+    - selector: medrel.v1.TrainingService.ListTrainingJobs
+      get: /v1/trainingJobs
+    - selector: medrel.v1.TrainingService.CancelTrainingJob
+      post: /v1/trainingJobs/{id}:cancel
+      body: "*"
     - selector: medrel.v1.ScorerService.ScoreCdr
       post: /v1/score/cdr
       body: "*"

@@ -101,6 +101,9 @@ func (l *listeners) run(ctx context.Context, p *process, start func(context.Cont
 		return cmp.Or(ctx.Err(), err)
 	}
 	p.onClose(s.grpc.Stop)
+	if err := p.work(ctx); err != nil {
+		return cmp.Or(ctx.Err(), err)
+	}
 	checks := addHealthAndReflection(s.grpc)
 	var web *http.Server
 	if listener := bound["http"]; listener != nil {

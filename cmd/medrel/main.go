@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"google.golang.org/grpc/status"
 
+	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/formats"
 )
 
@@ -38,13 +37,14 @@ func newRoot() *cobra.Command {
 			"Every flag can be set by a variable too: --home by MEDREL_HOME, --runtime-only by MEDREL_RUNTIME_ONLY.",
 		SilenceUsage:      true,
 		SilenceErrors:     true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return readEnvironment(cmd.Flags()) },
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return s.complete(cmd.Flags()) },
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	s.register(root.PersistentFlags())
 	root.AddCommand(newSetup(s), newExtract(s), newConvert(), newServe(s), newTrain(s), newEvaluate(s), newScore(s), newTokenize(), newKey())
+	root.AddCommand(newModel(s), newAsset(s), newTraining(s))
 	return root
 }
 
@@ -55,16 +55,6 @@ func report(err error) {
 	case err == context.Canceled: //nolint:errorlint // a wrapped one says what became of the work
 		fmt.Fprintln(os.Stderr, "medrel: interrupted")
 	default:
-		fmt.Fprintln(os.Stderr, "medrel:", formats.OneLine(message(err)))
+		fmt.Fprintln(os.Stderr, "medrel:", formats.OneLine(fault.Message(err)))
 	}
-}
-
-// message leaves gRPC's "rpc error: code = ..." out of an error's text.
-func message(err error) string {
-	for cause := err; cause != nil; cause = errors.Unwrap(cause) {
-		if remote, ok := cause.(interface{ GRPCStatus() *status.Status }); ok {
-			return strings.Replace(err.Error(), cause.Error(), remote.GRPCStatus().Message(), 1)
-		}
-	}
-	return err.Error()
 }

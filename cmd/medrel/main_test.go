@@ -16,6 +16,7 @@ import (
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/ortlib/ortlibtest"
+	"github.com/medrel/medrel/internal/servertest"
 	"github.com/medrel/medrel/trainer/trainertest"
 )
 
@@ -35,7 +36,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(scratch)
-	m.Run()
+	servertest.Main(m)
 }
 
 // user runs medrel with some variables set, and none of the real user's.

@@ -36,6 +36,7 @@ func newServeTarget(p *process, name, short string, l *listeners, start func(con
 		Use: name, Short: short, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			p.log = telemetry.NewLogger(os.Stderr).With("target", name)
+			p.evaluator = p.serveAlone(p.log)
 			defer p.close()
 			stopTracing, err := telemetry.StartTracing(cmd.Context(), p.log, "medrel-"+name)
 			if err != nil {
@@ -111,7 +112,7 @@ func newServeService(s *settings, service service) *cobra.Command {
 	l.check = func() error { return mutual.check(l.grpc) }
 	cmd := newServeTarget(p, service.name, "Run the service that "+service.job, l, func(ctx context.Context) (servers, error) {
 		config, err := mutual.server(p.log)
-		if err == nil && service.needsModels {
+		if err == nil && (service.needsModels || service.needsRegistry) {
 			err = p.openModels(ctx)
 		}
 		if err != nil {

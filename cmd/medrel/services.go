@@ -4,12 +4,14 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/spf13/pflag"
 	"google.golang.org/grpc"
 
 	"github.com/medrel/medrel/gateway"
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/auth"
 	"github.com/medrel/medrel/internal/registry"
 	"github.com/medrel/medrel/internal/rpc"
 	"github.com/medrel/medrel/services/candidates"
@@ -17,19 +19,22 @@ import (
 	"github.com/medrel/medrel/services/inference/onnx"
 	"github.com/medrel/medrel/services/scorer"
 	"github.com/medrel/medrel/services/tokenizer"
+	"github.com/medrel/medrel/trainer/publish"
 )
 
 // hardware is the flags that say how models run.
 type hardware struct{ device, precision string }
 
+var defaultHardware = hardware{device: string(onnx.CPU), precision: string(onnx.Auto)}
+
 func (h *hardware) register(flags *pflag.FlagSet) {
-	h.device, h.precision = string(onnx.CPU), string(onnx.Auto)
+	*h = defaultHardware
 	flags.Var(choice(&h.device, onnx.CPU, onnx.CUDA), "device", "where models run")
 	flags.Var(choice(&h.precision, onnx.Auto, onnx.Int8, onnx.FP32), "precision", "of the encoder; auto is int8 on the CPU and fp32 on CUDA")
 }
 
 func (h *hardware) changed() bool {
-	return *h != hardware{} && *h != hardware{string(onnx.CPU), string(onnx.Auto)}
+	return *h != hardware{} && *h != defaultHardware
 }
 
 // capacity is the flags that bound the inference service.
@@ -48,8 +53,8 @@ type service struct {
 	name, job string
 	// address is where it listens, unless told otherwise.
 	address string
-	// needsModels says that it reads the process's registry.
-	needsModels bool
+	// needsModels says that it runs the process's bundles, and needsRegistry that it changes the registry.
+	needsModels, needsRegistry bool
 	// flags adds those that are its own, if it has any.
 	flags func(*process, *pflag.FlagSet)
 	add   func(context.Context, *process, grpc.ServiceRegistrar) error
@@ -59,7 +64,7 @@ var services = []service{
 	{
 		name: "tokenizer", job: "cuts text into sentences and word pieces", address: "127.0.0.1:50052", needsModels: true,
 		add: func(_ context.Context, p *process, to grpc.ServiceRegistrar) error {
-			server := tokenizer.NewServer(p.models)
+			server := tokenizer.NewServer(p.bundles)
 			medrelv1.RegisterTokenizerServiceServer(to, server)
 			p.warmers = append(p.warmers, server.Warm)
 			return nil
@@ -68,7 +73,7 @@ var services = []service{
 	{
 		name: "candidates", job: "links mentions and pairs entities", address: "127.0.0.1:50053", needsModels: true,
 		add: func(_ context.Context, p *process, to grpc.ServiceRegistrar) error {
-			server := candidates.NewServer(p.models)
+			server := candidates.NewServer(p.bundles)
 			medrelv1.RegisterCandidatesServiceServer(to, server)
 			p.warmers = append(p.warmers, server.Warm)
 			return nil
@@ -89,6 +94,10 @@ var services = []service{
 			return nil
 		},
 	},
+	{
+		name: "trainer", job: "trains and publishes models", address: "127.0.0.1:50056", needsRegistry: true,
+		flags: registerLease, add: addTrainer,
+	},
 }
 
 func addInference(_ context.Context, p *process, to grpc.ServiceRegistrar) error {
@@ -96,7 +105,7 @@ func addInference(_ context.Context, p *process, to grpc.ServiceRegistrar) error
 	if err != nil {
 		return err
 	}
-	server, err := inference.NewServer(p.models,
+	server, err := inference.NewServer(p.bundles,
 		onnx.Options{Library: library, Device: onnx.Device(p.hardware.device), Precision: onnx.Precision(p.hardware.precision)},
 		inference.Limits{ModelBytes: int64(p.capacity.modelMiB) << 20, Queue: int(p.capacity.queue)})
 	if err != nil {
@@ -113,10 +122,17 @@ type process struct {
 	*settings
 	hardware hardware
 	capacity capacity
+	lease    time.Duration
 	log      *slog.Logger
+	// evaluator runs a model for the trainer's worker.
+	evaluator publish.Serve
 
 	// models is nil until openModels.
 	models *registry.Registry
+	// bundles is what the services run: the models, or else one bundle alone.
+	bundles gateway.Models
+	// workers each start to work a queue. Only `medrel serve` starts them.
+	workers []func(context.Context) (stop func(), err error)
 	// warmers each load a model, by its digest, into one service.
 	warmers []func(context.Context, string) error
 	closers []func()
@@ -133,6 +149,7 @@ func (p *process) close() {
 
 func (p *process) openModels(ctx context.Context) (err error) {
 	if p.models, err = p.openRegistry(ctx); err == nil {
+		p.bundles = p.models
 		p.onClose(func() { _ = p.models.Close() })
 	}
 	return err
@@ -151,8 +168,8 @@ func (p *process) connect(server *rpc.Server) (*grpc.ClientConn, error) {
 type connections map[string]*grpc.ClientConn
 
 // startServices starts all the services, joined in memory, and sets up the shipped
-// models among those needed. If needed is nil it starts only what can do without
-// a home and a runtime.
+// models among those needed. If needed is nil it opens no registry, and starts
+// only what can do without one.
 func (p *process) startServices(ctx context.Context, needed []string) (connections, error) {
 	if needed != nil {
 		if err := p.openModels(ctx); err != nil {
@@ -166,7 +183,7 @@ func (p *process) startServices(ctx context.Context, needed []string) (connectio
 	}
 	server := rpc.NewInternalServer(rpc.Options{Log: p.log}, "")
 	for _, s := range services {
-		if needed != nil || !s.needsModels {
+		if (p.bundles != nil || !s.needsModels) && (p.models != nil || !s.needsRegistry) {
 			if err := s.add(ctx, p, server); err != nil {
 				return nil, err
 			}
@@ -185,10 +202,35 @@ func (p *process) newGateway(to connections, options rpc.Options, policy rpc.Pol
 	link := func(name string) rpc.Link { return rpc.Link{Service: name, Conn: to[name], Log: p.log} }
 	options.Log, policy.Roles = p.log, gateway.Roles
 	server := rpc.NewPublicServer(options, policy)
-	gateway.New(p.models, gateway.Services{
+	api := gateway.New(p.bundles, gateway.Services{
 		Tokenizer: link("tokenizer"), Candidates: link("candidates"), Inference: link("inference"), Scorer: link("scorer"),
-	}).Register(server)
+	})
+	api.Register(server)
+	if p.models != nil {
+		api.RegisterState(server, p.models, link("trainer"))
+	}
 	return server
+}
+
+// startOwnGateway is startServices, with a gateway that only this process can call.
+func (p *process) startOwnGateway(ctx context.Context, needed []string) (*grpc.ClientConn, error) {
+	own, err := p.startServices(ctx, needed)
+	if err != nil {
+		return nil, err
+	}
+	return p.connect(p.newGateway(own, rpc.Options{}, rpc.Policy{Callers: &auth.Authenticator{}}))
+}
+
+// work starts the workers.
+func (p *process) work(ctx context.Context) error {
+	for _, start := range p.workers {
+		stop, err := start(ctx)
+		if err != nil {
+			return err
+		}
+		p.onClose(stop)
+	}
+	return nil
 }
 
 // warm loads models into this process's services.

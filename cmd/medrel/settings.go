@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"strings"
 
@@ -17,11 +19,25 @@ import (
 type settings struct {
 	homeFolder  string
 	onnxruntime string
+	database    string
+	blobs       string
 }
 
 func (s *settings) register(flags *pflag.FlagSet) {
 	flags.StringVar(&s.homeFolder, "home", "", "the `folder` that holds medrel's state (default: medrel in your data folder)")
 	flags.StringVar(&s.onnxruntime, "onnxruntime", "", "your own copy of the ONNX Runtime library `file`")
+	flags.StringVar(&s.database, "database", "", "a postgres:// `URL`, or an SQLite file (default: one in --home)")
+	flags.StringVar(&s.blobs, "blobs", "", "an s3:// `URL`, or a folder, for models and uploads (default: one in --home)")
+}
+
+// complete takes from the environment what the command line left out.
+func (s *settings) complete(flags *pflag.FlagSet) error {
+	if at, err := url.Parse(s.database); err == nil {
+		if _, set := at.User.Password(); set || at.Query().Has("password") || at.Query().Has("sslpassword") {
+			return errors.New("other users can read a command line: put the password in PGPASSWORD, or the whole URL in MEDREL_DATABASE")
+		}
+	}
+	return readEnvironment(flags)
 }
 
 func (s *settings) home() (string, error) {
@@ -33,10 +49,10 @@ func (s *settings) home() (string, error) {
 
 func (s *settings) openRegistry(ctx context.Context) (*registry.Registry, error) {
 	folder, err := s.home()
-	if err != nil {
+	if err != nil && (s.database == "" || s.blobs == "") {
 		return nil, err
 	}
-	return registry.Open(ctx, folder)
+	return registry.Location{Home: folder, Database: s.database, Blobs: s.blobs}.Open(ctx)
 }
 
 // findRuntime returns the path of the ONNX Runtime library.

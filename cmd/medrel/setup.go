@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/medrel/medrel/internal/bundle"
+	"github.com/medrel/medrel/internal/caller"
 	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/registry"
 	"github.com/medrel/medrel/models"
@@ -30,7 +31,7 @@ func newSetup(s *settings) *cobra.Command {
 			if installer.ReplaceOwn = len(names) > 0; !installer.ReplaceOwn && !runtimeOnly {
 				names = models.Names()
 			}
-			return setup(cmd.Context(), s, installer, names)
+			return setup(caller.With(cmd.Context(), caller.Local()), s, installer, names)
 		},
 	}
 	cmd.Flags().BoolVar(&runtimeOnly, "runtime-only", false, "install no model that is not named")
@@ -72,6 +73,7 @@ func setUpIfMissing(ctx context.Context, s *settings, registered *registry.Regis
 		return err
 	}
 	child := exec.CommandContext(ctx, self, "setup", name, "--home="+s.homeFolder, "--onnxruntime="+s.onnxruntime)
+	child.Env = append(os.Environ(), "MEDREL_DATABASE="+s.database, "MEDREL_BLOBS="+s.blobs)
 	child.Stderr = os.Stderr
 	if err = child.Run(); child.ProcessState != nil && child.ProcessState.ExitCode() == 1 {
 		return errReported

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +14,6 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/medrel/medrel/internal/auth"
 	"github.com/medrel/medrel/internal/certs"
 	"github.com/medrel/medrel/internal/client"
 	"github.com/medrel/medrel/internal/fault"
@@ -40,9 +40,11 @@ func (t *target) register(flags *pflag.FlagSet) {
 	flags.StringVar(&t.tokenFile, "token-file", "", "a `file` with your API key or OIDC token for --server (default: the value of "+tokenVariable+")")
 }
 
+func consoleLog() *slog.Logger { return slog.New(slog.NewTextHandler(os.Stderr, nil)) }
+
 // with runs a command's work against the gateway, which must have the models named.
 func (t *target) with(ctx context.Context, models []string, work func(*client.Client) error) error {
-	p := &process{settings: t.settings, hardware: t.hardware, capacity: defaultCapacity, log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
+	p := &process{settings: t.settings, hardware: cmp.Or(t.hardware, defaultHardware), capacity: defaultCapacity, log: consoleLog()}
 	defer p.close()
 	conn, err := t.connect(ctx, p, models)
 	if err != nil {
@@ -61,11 +63,7 @@ func (t *target) with(ctx context.Context, models []string, work func(*client.Cl
 
 func (t *target) connect(ctx context.Context, p *process, models []string) (*grpc.ClientConn, error) {
 	if t.server == "" {
-		own, err := p.startServices(ctx, models)
-		if err != nil {
-			return nil, err
-		}
-		return p.connect(p.newGateway(own, rpc.Options{}, rpc.Policy{Callers: &auth.Authenticator{}}))
+		return p.startOwnGateway(ctx, models)
 	}
 	if t.hardware.changed() {
 		return nil, errors.New("--device and --precision are the server's to choose: give them to `medrel serve`, or leave out --server")

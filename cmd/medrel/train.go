@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,37 +10,72 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/medrel/medrel/internal/bundle"
+	"github.com/medrel/medrel/internal/caller"
+	"github.com/medrel/medrel/internal/client"
 	"github.com/medrel/medrel/services/inference/onnx"
 	"github.com/medrel/medrel/trainer"
+	"github.com/medrel/medrel/trainer/publish"
 	"github.com/medrel/medrel/trainer/recipe"
 )
 
 func newTrain(s *settings) *cobra.Command {
-	options := trainer.Options{Progress: os.Stderr}
-	var out string
+	t, options := &target{settings: s}, trainer.Options{Progress: os.Stderr}
+	var (
+		out    string
+		detach bool
+	)
 	cmd := &cobra.Command{
 		Use:   "train RECIPE",
 		Short: "Train a model, and register it under its recipe's name",
-		Long: "Train a model, and register it under its recipe's name. The new model's digest goes to standard output.\n" +
-			"An interrupted run goes on from its last checkpoint when the same command is given again.",
-		Example: "  medrel train trainer/recipes/cdr-dev.yaml --data ~/corpora",
-		Args:    cobra.ExactArgs(1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return train(cmd.Context(), s, args[0], options, out) },
+		Long: "Train a model, evaluate it, and register it under its recipe's name. The new model's digest goes to standard output.\n" +
+			"An interrupted run goes on from its last checkpoint when the same command is given again.\n" +
+			"With --server the recipe's files are uploaded, and the job goes on there even if this command ends.",
+		Example: "  medrel train trainer/recipes/cdr-dev.yaml --data ~/corpora\n" +
+			"  medrel train ward.yaml --encoder ./all-MiniLM-L6-v2 --server medrel.example:443",
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			r, err := recipe.Read(args[0])
+			if options.Data == "" {
+				options.Data = filepath.Dir(args[0])
+			}
+			switch {
+			case err != nil:
+				return err
+			case t.server == "" && detach:
+				return errors.New("--detach needs --server")
+			case t.server == "":
+				return train(caller.With(cmd.Context(), caller.Local()), s, r, options, out)
+			case out != "":
+				return errors.New("--out is for training here: after --server, use `medrel model export`")
+			}
+			return t.with(cmd.Context(), nil, func(c *client.Client) error { return trainOnServer(cmd.Context(), c, r, options, detach) })
+		},
 	}
-	cmd.Flags().StringVar(&options.Data, "data", "", "the `folder` of the recipe's corpus files (default: the recipe's own)")
-	cmd.Flags().StringVar(&options.Encoder, "encoder", "", "a `folder` with a copy of the recipe's encoder, to use in place of the hub")
-	cmd.Flags().StringVar(&out, "out", "", "also write the trained parameters to this `folder`, as shipped models are kept")
+	flags := cmd.Flags()
+	flags.StringVar(&options.Data, "data", "", "the `folder` of the recipe's corpus files, or with --server an uploaded corpus's digest (default: the recipe's folder)")
+	flags.StringVar(&options.Encoder, "encoder", "", "a `folder` with a copy of the recipe's encoder, or with --server an uploaded one's digest")
+	flags.StringVar(&out, "out", "", "also write the trained parameters to this `folder`, as shipped models are kept")
+	flags.BoolVar(&detach, "detach", false, "with --server, print the job's id and do not wait")
+	t.register(flags)
 	return cmd
 }
 
-func train(ctx context.Context, s *settings, path string, options trainer.Options, out string) error {
-	r, err := recipe.Read(path)
+func trainOnServer(ctx context.Context, c *client.Client, r *recipe.Recipe, options trainer.Options, detach bool) error {
+	id, err := submitTraining(ctx, c, r, options)
 	if err != nil {
 		return err
 	}
-	if options.Data == "" {
-		options.Data = filepath.Dir(path)
+	if detach {
+		_, err = fmt.Println(id)
+		return err
 	}
+	if err = watchTraining(ctx, c, id); ctx.Err() != nil {
+		fmt.Fprintf(os.Stderr, "The job goes on: see `medrel training watch %s`, or `medrel training cancel`.\n", id)
+	}
+	return err
+}
+
+func train(ctx context.Context, s *settings, r *recipe.Recipe, options trainer.Options, out string) error {
 	home, err := s.home()
 	if err != nil {
 		return err
@@ -62,6 +98,10 @@ func train(ctx context.Context, s *settings, path string, options trainer.Option
 		return err
 	}
 	defer run.Close()
+	publisher, err := publish.New(models, s.serveAlone(consoleLog()), r, options.Data)
+	if err != nil {
+		return err
+	}
 	runtime, err := s.installRuntime(ctx)
 	if err != nil {
 		return err
@@ -83,10 +123,14 @@ func train(ctx context.Context, s *settings, path string, options trainer.Option
 			return err
 		}
 	}
-	if err := models.Publish(ctx, r.Name, built); err != nil {
+	fmt.Fprintf(os.Stderr, "Evaluating the exported model of epoch %.0f\n", built.Manifest.GetScores()["epoch"])
+	finished, measured, err := publisher.Evaluate(ctx, built)
+	if err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "Registered the model of epoch %.0f as %q.\n", built.Manifest.GetScores()["epoch"], r.Name)
-	fmt.Println(built.Digest)
-	return run.Forget()
+	publication, err := publisher.Publish(ctx, finished, measured, nil)
+	if err != nil {
+		return err
+	}
+	return errors.Join(printPublication(publication), run.Forget())
 }

@@ -69,7 +69,7 @@ func TestEachOwnerHasACopyThatCanBeDeleted(t *testing.T) {
 		_, err = store.Get(bob, anns.GetDigest())
 		require.ErrorIs(t, err, fault.UnknownAsset)
 		require.ErrorIs(t, store.Delete(bob, anns.GetDigest(), ""), fault.UnknownAsset)
-		require.ErrorIs(t, store.Delete(bob, anns.GetDigest(), "ann"), fault.NotOwner)
+		require.ErrorIs(t, store.Delete(bob, anns.GetDigest(), "ann"), fault.RoleMissing)
 		vectors := upload(ann, medrelv1.AssetKind_ASSET_KIND_VECTORS, "a/x", "b")
 		seen, err := store.List(bob, "", 10)
 		require.NoError(t, err)

@@ -85,7 +85,7 @@ func (s Store) finish(ctx context.Context, id, owner, digest string, files []*me
 func (s Store) Delete(ctx context.Context, digest, owner string) error {
 	c := caller.From(ctx)
 	if owner = cmp.Or(owner, c.Name); owner != c.Name && !c.Has(caller.Admin) {
-		return fault.NotOwner.Errorf("only an admin may delete another's asset")
+		return fault.RoleMissing.Errorf("only an admin may delete another's asset")
 	}
 	var id string
 	err := s.DB.QueryRowContext(ctx, `UPDATE assets SET digest = NULL, files = NULL, created_at = 0 WHERE digest = $1 AND owner = $2 RETURNING id`,

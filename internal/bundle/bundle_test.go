@@ -37,6 +37,7 @@ func TestTheDigestNamesTheContent(t *testing.T) {
 	b := newBundle(t, "a.txt", "")
 	manifest, err := b.Read(t.Context(), bundle.ManifestFile)
 	require.NoError(t, err)
+	//nolint:testifylint // the very bytes count, not only their JSON
 	assert.Equal(t, []byte(`{
   "formatVersion": 1,
   "family": "document",

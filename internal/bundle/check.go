@@ -19,7 +19,7 @@ func (b *Bundle) Check() error {
 }
 
 func check(m *medrelv1.Manifest) error {
-	const mostListed, widest, farthest = 1024, 8192, 1 << 24
+	const mostListed, widest, longest = 1024, 8192, 1 << 16
 	t, e := m.GetTask(), m.GetEncoder()
 	if max(len(t.GetEntityTypes()), len(t.GetRelations()), len(m.GetFeatures()), len(m.GetScripts())) > mostListed {
 		return fmt.Errorf("it lists more than %d entity types, relations, features or scripts", mostListed)
@@ -33,13 +33,9 @@ func check(m *medrelv1.Manifest) error {
 		}
 	}
 	switch {
-	case t.GetMaxDistance() > farthest:
-		return fmt.Errorf("the task's max_distance is above %d", farthest)
-	case e.GetWindow() == 0 && m.GetFamily() != "document":
-		// Other families may have no encoder.
-	case e.GetWindow() < 8 || e.GetWindow() > widest:
-		return fmt.Errorf("encoder.window is not from 8 to %d", widest)
-	case e.GetOverlap() < 0 || e.GetOverlap() > e.GetWindow()/2:
+	case e.GetWindow() < 8 || e.GetWindow() > longest:
+		return fmt.Errorf("encoder.window is not from 8 to %d", longest)
+	case m.GetFamily() == "document" && (e.GetOverlap() < 0 || e.GetOverlap() > e.GetWindow()/2):
 		return errors.New("encoder.overlap is not from 0 to half of encoder.window")
 	case e.GetHiddenSize() < 1 || e.GetHiddenSize() > widest:
 		return fmt.Errorf("encoder.hiddenSize is not from 1 to %d", widest)

@@ -20,8 +20,11 @@ import (
 
 // Client calls one gateway.
 type Client struct {
+	Models   medrelv1.ModelServiceClient
+	Assets   medrelv1.AssetServiceClient
+	Training medrelv1.TrainingServiceClient
+
 	extraction medrelv1.ExtractionServiceClient
-	models     medrelv1.ModelServiceClient
 	scorer     medrelv1.ScorerServiceClient
 }
 
@@ -36,15 +39,17 @@ func (p patient) Invoke(ctx context.Context, method string, req, reply any, opti
 func New(conn grpc.ClientConnInterface) *Client {
 	conn = patient{conn}
 	return &Client{
+		Models:     medrelv1.NewModelServiceClient(conn),
+		Assets:     medrelv1.NewAssetServiceClient(conn),
+		Training:   medrelv1.NewTrainingServiceClient(conn),
 		extraction: medrelv1.NewExtractionServiceClient(conn),
-		models:     medrelv1.NewModelServiceClient(conn),
 		scorer:     medrelv1.NewScorerServiceClient(conn),
 	}
 }
 
 // Model returns the version that a name or digest stands for now.
 func (c *Client) Model(ctx context.Context, name string) (*medrelv1.Model, error) {
-	reply, err := c.models.GetModel(ctx, &medrelv1.GetModelRequest{Model: name})
+	reply, err := c.Models.GetModel(ctx, &medrelv1.GetModelRequest{Model: name})
 	return reply.GetModel(), err
 }
 

@@ -31,6 +31,9 @@ const (
 	UnknownModel      Reason = "UNKNOWN_MODEL"
 	BadBundle         Reason = "BAD_BUNDLE"
 	RuntimeMissing    Reason = "RUNTIME_MISSING"
+	UnknownAsset      Reason = "UNKNOWN_ASSET"
+	UnknownJob        Reason = "UNKNOWN_JOB"
+	Conflict          Reason = "CONFLICT"
 	Unauthenticated   Reason = "UNAUTHENTICATED"
 	RoleMissing       Reason = "ROLE_MISSING"
 	ForeignOrigin     Reason = "FOREIGN_ORIGIN"
@@ -55,9 +58,9 @@ func (r Reason) Retry(after time.Duration, message string) error {
 
 func (r Reason) code() codes.Code {
 	switch r {
-	case UnknownRoute, UnknownModel:
+	case UnknownRoute, UnknownModel, UnknownAsset, UnknownJob:
 		return codes.NotFound
-	case BadBundle, RuntimeMissing:
+	case BadBundle, RuntimeMissing, Conflict:
 		return codes.FailedPrecondition
 	case Unauthenticated:
 		return codes.Unauthenticated

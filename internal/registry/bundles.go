@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/medrel/medrel/internal/bundle"
 	"github.com/medrel/medrel/internal/fault"
@@ -50,4 +51,21 @@ func (r *Registry) checkStored(ctx context.Context, digest string) error {
 		}
 	}
 	return fault.UnknownModel.Errorf("unknown model %.64q: the blob store has no such bundle; see `medrel model list`", digest)
+}
+
+func (r *Registry) checkWhole(ctx context.Context, digest string) error {
+	b, err := r.Open(ctx, digest)
+	if err != nil {
+		return err
+	}
+	keys, err := r.Blobs.Keys(ctx, key(digest, ""))
+	if err != nil {
+		return err
+	}
+	for _, file := range b.Files() {
+		if !slices.Contains(keys, key(digest, file)) {
+			return fault.BadBundle.Errorf("the blob store lacks %s of model %.12s: import or train it again", file, digest)
+		}
+	}
+	return nil
 }

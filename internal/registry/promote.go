@@ -40,7 +40,8 @@ func (c Change) Add(ctx context.Context, name, digest string, promote bool) (Rev
 	if err := CheckName(name); err != nil {
 		return Revision{}, err
 	}
-	if _, err := c.registry.Open(ctx, digest); err != nil {
+	// A Discard may have run during the Put, but none can now.
+	if err := c.registry.checkWhole(ctx, digest); err != nil {
 		return Revision{}, err
 	}
 	var number int

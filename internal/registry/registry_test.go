@@ -191,6 +191,9 @@ func TestPutRepairs(t *testing.T) {
 		publish(t, r, "cdr", "one")
 		requireVocab(t, r, "cdr", "one")
 	}
+	require.NoError(t, os.Remove(path(bundle.VocabFile)))
+	_, err := r.Add(t.Context(), "tcm", digest, true)
+	require.ErrorIs(t, err, fault.BadBundle)
 }
 
 func TestFailedPutStoresNoBundle(t *testing.T) {

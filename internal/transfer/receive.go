@@ -48,36 +48,45 @@ func Begin[M Message](receive func() (M, error)) (first M, _ Source, err error) 
 	}, err
 }
 
-var errNoFiles = fault.InvalidRequest.Errorf("the stream holds no files")
+var errNoFiles = fault.InvalidRequest.Errorf("no file was sent")
 
 // Receive gives sink each chunk that is within the limit and whose path stays
 // inside a folder, and fails at the first that is not. It returns the files in
 // the order that they came.
 func Receive(source Source, limit Limit, sink Sink) ([]*medrelv1.File, error) {
+	return Describe(func(check Sink) error {
+		for {
+			chunk, err := source()
+			if errors.Is(err, io.EOF) {
+				return nil
+			}
+			if err == nil && chunk != nil {
+				if err = check(chunk); err == nil {
+					err = sink(chunk)
+				}
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}, limit)
+}
+
+// Describe returns the files that send sends, as Receive would.
+func Describe(send func(Sink) error, limit Limit) ([]*medrelv1.File, error) {
 	var (
 		files []*medrelv1.File
 		file  *medrelv1.File
 		total int64
 	)
 	hash, taken := sha256.New(), tree{}
-	for {
-		chunk, err := source()
-		switch {
-		case errors.Is(err, io.EOF) && len(files) == 0:
-			return nil, errNoFiles
-		case errors.Is(err, io.EOF):
-			return files, nil
-		case err != nil:
-			return nil, err
-		case chunk == nil:
-			continue
-		}
+	err := send(func(chunk *medrelv1.FileChunk) error {
 		if file == nil || chunk.GetPath() != file.GetPath() {
 			if len(files) == limit.Files {
-				return nil, fault.LimitExceeded.Errorf("there are more than %d files, which is the limit", limit.Files)
+				return fault.LimitExceeded.Errorf("there are more than %d files, which is the limit", limit.Files)
 			}
 			if err := taken.add(chunk.GetPath()); err != nil {
-				return nil, fault.InvalidRequest.Errorf("the path of file %d %v", len(files)+1, err)
+				return fault.InvalidRequest.Errorf("the path of file %d %v", len(files)+1, err)
 			}
 			file = &medrelv1.File{Path: chunk.GetPath()}
 			files = append(files, file)
@@ -85,14 +94,16 @@ func Receive(source Source, limit Limit, sink Sink) ([]*medrelv1.File, error) {
 		}
 		size := int64(len(chunk.GetData()))
 		if total += size; total > limit.Bytes {
-			return nil, fault.LimitExceeded.Errorf("the files hold more than %d MiB, which is the limit", limit.Bytes>>20)
+			return fault.LimitExceeded.Errorf("the files hold more than %d MiB, which is the limit", limit.Bytes>>20)
 		}
 		hash.Write(chunk.GetData())
 		file.Size, file.Sha256 = file.GetSize()+size, hex.EncodeToString(hash.Sum(nil))
-		if err := sink(chunk); err != nil {
-			return nil, err
-		}
+		return nil
+	})
+	if err == nil && len(files) == 0 {
+		err = errNoFiles
 	}
+	return files, err
 }
 
 // tree says of each path so far whether it is a file's, not a folder's.

@@ -12,6 +12,7 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/bundle"
 	"github.com/medrel/medrel/internal/formats"
+	"github.com/medrel/medrel/trainer/recipe"
 )
 
 //go:embed card.md.tmpl
@@ -21,12 +22,14 @@ var markup = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[
 
 // A card holds no time and no comparison, so that the same training gives the same bundle.
 var card = template.Must(template.New("card").Funcs(template.FuncMap{
-	"text":   func(s string) string { return markup.Replace(formats.OneLine(s)) },
-	"indent": func(s string) string { return "    " + strings.NewReplacer("\r\n", "\n    ", "\r", "\n    ", "\n", "\n    ").Replace(strings.TrimSpace(s)) },
+	"text": func(s string) string { return markup.Replace(formats.OneLine(s)) },
+	"indent": func(s string) string {
+		return "    " + strings.NewReplacer("\r\n", "\n    ", "\r", "\n    ", "\n", "\n    ").Replace(strings.TrimSpace(s))
+	},
 }).Parse(cardText))
 
 // withCard returns built as a private bundle, with a card and with its F1 figures among the scores.
-func withCard(ctx context.Context, built *bundle.Bundle, name string, t trial, measured []*medrelv1.Measurement) (*bundle.Bundle, error) {
+func withCard(ctx context.Context, built *bundle.Bundle, r *recipe.Recipe, t trial, measured []*medrelv1.Measurement) (*bundle.Bundle, error) {
 	manifest := proto.CloneOf(built.Manifest)
 	manifest.Private = true
 	scores := map[string]float64{}
@@ -37,7 +40,7 @@ func withCard(ctx context.Context, built *bundle.Bundle, name string, t trial, m
 
 	var text bytes.Buffer
 	if err := card.Execute(&text, map[string]any{
-		"Name": name, "Manifest": manifest, "Measured": measured, "Files": t.files, "Documents": len(t.documents), "Tuned": t.key == developmentKey,
+		"Name": r.Name, "Manifest": manifest, "Measured": measured, "HeldOut": r.Publish.HeldOut, "Documents": len(t.documents),
 	}); err != nil {
 		return nil, err
 	}

@@ -49,10 +49,10 @@ func (p *Publisher) Evaluate(ctx context.Context, built *bundle.Bundle) (*bundle
 	if err != nil {
 		return nil, nil, fmt.Errorf("evaluating the exported model on %s: %w", p.trial.key, err)
 	}
-	if !p.trial.unseen {
+	if !p.trial.unseen() {
 		measured = nil
 	}
-	finished, err := withCard(ctx, built, p.recipe.Name, p.trial, measured)
+	finished, err := withCard(ctx, built, p.recipe, p.trial, measured)
 	return finished, measured, err
 }
 

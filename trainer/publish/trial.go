@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,47 +15,30 @@ import (
 	"github.com/medrel/medrel/internal/caller"
 	"github.com/medrel/medrel/internal/client"
 	"github.com/medrel/medrel/internal/fault"
-	"github.com/medrel/medrel/internal/formats"
 	"github.com/medrel/medrel/internal/registry"
+	"github.com/medrel/medrel/trainer"
 	"github.com/medrel/medrel/trainer/recipe"
 )
 
 // trial is the data that a model is evaluated on.
 type trial struct {
-	// key is the recipe's key that names the files.
+	// key is the recipe's key for it.
 	key       string
-	files     []string
 	documents []*medrelv1.Document
-	// unseen is false for training data, which shows only that a model runs.
-	unseen bool
 }
 
-const developmentKey = "data.development"
+// unseen is false for training data, which shows only that a model runs.
+func (t trial) unseen() bool { return t.key != trainer.TrainKey }
 
-func readTrial(r *recipe.Recipe, folder string) (trial, error) {
-	t := trial{key: "publish.held_out", files: r.Publish.HeldOut, unseen: true}
-	if len(t.files) == 0 {
-		t = trial{key: developmentKey, files: r.Data.Development, unseen: true}
+func readTrial(r *recipe.Recipe, folder string) (t trial, err error) {
+	if t.key, t.documents, err = trainer.LeastSeen(r, folder); err != nil {
+		return t, err
 	}
-	if len(t.files) == 0 {
-		t = trial{key: "data.train", files: r.Data.Train}
-	}
-	for _, path := range t.files {
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(folder, path)
-		}
-		documents, err := formats.ReadFile(path, formats.ReadOptions{})
-		if err != nil {
-			return t, fmt.Errorf("%s: %w", t.key, err)
-		}
-		t.documents = append(t.documents, documents...)
-	}
-	related := func(d *medrelv1.Document) bool { return len(d.GetRelations())+len(d.GetLinks()) > 0 }
-	first := slices.IndexFunc(t.documents, related)
+	first := slices.IndexFunc(t.documents, func(d *medrelv1.Document) bool { return len(d.GetRelations())+len(d.GetLinks()) > 0 })
 	if first < 0 {
 		return t, errors.New(t.key + " has no relations to evaluate on: give annotated files")
 	}
-	if !t.unseen {
+	if !t.unseen() {
 		const enough = 10
 		t.documents = slices.Clone(t.documents[first:min(first+enough, len(t.documents))])
 	}
@@ -84,6 +66,9 @@ func (p *Publisher) measure(ctx context.Context, b *bundle.Bundle) ([]*medrelv1.
 	var measured []*medrelv1.Measurement
 	model := &medrelv1.Model{Name: p.recipe.Name, Version: b.Digest, Manifest: b.Manifest}
 	for _, source := range sources {
+		if source.entities == medrelv1.EntitySource_ENTITY_SOURCE_FIND && !client.FindsMentions(b.Manifest) {
+			continue
+		}
 		evaluation, err := client.New(conn).Evaluate(ctx, model, p.trial.documents, source.entities)
 		if err != nil {
 			return nil, err
@@ -95,7 +80,8 @@ func (p *Publisher) measure(ctx context.Context, b *bundle.Bundle) ([]*medrelv1.
 	return measured, nil
 }
 
-// headline is the F1 of the first measurement with a prefix, which counts all relations.
+// headline is the F1 of the first measurement with a prefix, which counts all
+// relations. It is 0 for a model that cannot be run that way.
 func headline(measured []*medrelv1.Measurement, prefix string) float64 {
 	for _, m := range measured {
 		if strings.HasPrefix(m.GetName(), prefix) {
@@ -128,7 +114,9 @@ func (p *Publisher) compare(ctx context.Context, b *bundle.Bundle, incumbent reg
 	for _, source := range sources {
 		now, before := headline(publication.GetMeasurements(), source.prefix), headline(publication.GetIncumbentMeasurements(), source.prefix)
 		better, worse = better || now > before, worse || now < before
-		figures = append(figures, fmt.Sprintf("%.4f against %.4f %s", now, before, source.words))
+		if max(now, before) > 0 || len(figures) == 0 {
+			figures = append(figures, fmt.Sprintf("%.4f against %.4f %s", now, before, source.words))
+		}
 	}
 	promote, verdict := better && !worse, "does not beat"
 	if promote {
@@ -144,5 +132,6 @@ func sameRelations(a, b *medrelv1.Task) bool {
 			return !slices.ContainsFunc(in.GetRelations(), func(other *medrelv1.RelationType) bool { return proto.Equal(r, other) })
 		})
 	}
-	return !missing(a, b) && !missing(b, a)
+	sameMeasure := a.GetRelatesMentions() == b.GetRelatesMentions() && a.GetTemporal() == b.GetTemporal() && (a.GetNeighbours() == 0) == (b.GetNeighbours() == 0)
+	return sameMeasure && !missing(a, b) && !missing(b, a)
 }

@@ -39,8 +39,8 @@ type run struct {
 }
 
 type progress struct {
-	step, steps int
-	loss        float64
+	resumed, step, steps int
+	loss                 float64
 }
 
 func (r *run) checkpointPrefix() string { return "checkpoints/" + r.id + "/" }
@@ -87,7 +87,7 @@ func (r *run) trainAndPublish(ctx context.Context, j *job) error {
 		return err
 	}
 	var unsaved error
-	options.Stepped = func(step, steps int, loss float64) { r.progress.Store(&progress{step, steps, loss}) }
+	options.Stepped = r.stepped
 	options.Saved = func(file string) error {
 		unsaved = r.storeCheckpoint(ctx, file)
 		return unsaved
@@ -189,9 +189,17 @@ func (r *run) storeCheckpoint(ctx context.Context, file string) error {
 	})
 }
 
+func (r *run) stepped(step, steps int, loss float64) {
+	now := &progress{resumed: step - 1, step: step, steps: steps, loss: loss}
+	if before := r.progress.Load(); before != nil {
+		now.resumed = before.resumed
+	}
+	r.progress.Store(now)
+}
+
 func (r *run) note(j *job) {
 	if p := r.progress.Load(); p != nil {
-		j.Step, j.Steps, j.Loss = int32(p.step), int32(p.steps), p.loss
+		j.ResumedStep, j.Step, j.Steps, j.Loss = int32(p.resumed), int32(p.step), int32(p.steps), p.loss
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -23,12 +24,16 @@ import (
 	"github.com/medrel/medrel/internal/database"
 	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/registry"
+	"github.com/medrel/medrel/internal/rpc"
 	"github.com/medrel/medrel/internal/scratch"
 	"github.com/medrel/medrel/trainer/publish"
 	"github.com/medrel/medrel/trainer/recipe"
 )
 
-const watchInterval = 250 * time.Millisecond
+const (
+	watchInterval = 250 * time.Millisecond
+	sweepInterval = time.Hour
+)
 
 // Options are what a trainer works with.
 type Options struct {
@@ -48,11 +53,13 @@ type Server struct {
 	db      *database.DB
 	assets  assets.Store
 	queue   *database.Queue
+	// stopping ends the watches, which would else hold up a server that drains.
+	stopping chan struct{}
 }
 
 // New returns a server that takes jobs, and works them after Work.
 func New(o Options) (_ *Server, err error) {
-	s := &Server{options: o, db: o.Registry.DB, assets: assets.Store{DB: o.Registry.DB, Blobs: o.Registry.Blobs}}
+	s := &Server{options: o, db: o.Registry.DB, assets: assets.Store{DB: o.Registry.DB, Blobs: o.Registry.Blobs}, stopping: make(chan struct{})}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, &worker{server: s})
 	s.queue, err = s.db.Queue(database.QueueOptions{
@@ -61,10 +68,29 @@ func New(o Options) (_ *Server, err error) {
 	return s, err
 }
 
-// Work starts to train. stop saves a checkpoint, and leaves the job to another replica.
+// Work trains until ctx ends or stop is called. It then saves a checkpoint and
+// leaves the job to another replica, which stop waits for.
 func (s *Server) Work(ctx context.Context) (stop func(), err error) {
 	scratch.Sweep()
-	return s.queue.Work(ctx)
+	stopQueue, err := s.queue.Work(ctx)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var working sync.WaitGroup
+	working.Go(func() {
+		defer stopQueue()
+		defer close(s.stopping)
+		for tidy := true; tidy; tidy = rpc.Pause(ctx, sweepInterval) == nil {
+			if err := s.assets.Sweep(ctx); err != nil && ctx.Err() == nil {
+				s.options.Log.WarnContext(ctx, "cannot delete unfinished uploads", "cause", err)
+			}
+		}
+	})
+	return func() {
+		cancel()
+		working.Wait()
+	}, nil
 }
 
 // CreateTrainingJob checks a recipe against its assets, and queues it.
@@ -193,6 +219,8 @@ func (s *Server) WatchTrainingJob(req *medrelv1.WatchTrainingJobRequest, stream 
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
+		case <-s.stopping:
+			return fault.Unavailable.Retry(time.Second, "this trainer is stopping: watch again, and another will answer")
 		case <-time.After(watchInterval):
 		}
 	}

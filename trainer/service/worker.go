@@ -28,7 +28,9 @@ type args struct {
 func (args) Kind() string { return "training" }
 
 // InsertOpts leaves it to maxStrikes to give up.
-func (args) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: queueName, MaxAttempts: 10_000} }
+func (args) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: queueName, MaxAttempts: 10_000}
+}
 
 // errLetGo stops a run whose job has ended, or has gone to another replica.
 var errLetGo = errors.New("the job is no longer this run's")
@@ -83,7 +85,7 @@ func (r *run) claim(ctx context.Context) (*job, error) {
 			return errLetGo
 		}
 		j.holder, j.State = r.holder, running
-		j.Step, j.ResumedStep = j.GetCheckpointStep(), j.GetCheckpointStep()
+		j.Step = j.GetCheckpointStep()
 		if j.strikes++; j.strikes > maxStrikes {
 			j.Failure = fmt.Sprintf("it was cut short %d times with no progress: the trainer may lack memory, or its log has the cause", maxStrikes)
 			j.end(failed)

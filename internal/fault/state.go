@@ -1,9 +1,0 @@
-package fault
-
-// The reasons of the registry, uploads and training.
-const (
-	UnknownAsset Reason = "UNKNOWN_ASSET"
-	UnknownJob   Reason = "UNKNOWN_JOB"
-	Conflict     Reason = "CONFLICT"
-	NotOwner     Reason = "NOT_OWNER"
-)
