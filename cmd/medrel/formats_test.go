@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/rpc"
+	"github.com/medrel/medrel/trainer/trainertest"
 )
 
 func hl7Note(event string) string {
@@ -85,4 +87,19 @@ func TestConvert(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, string(written), `fromText="Aspirin"`)
 	assert.Contains(t, u.fails(corpus, "convert"), "--to")
+}
+
+func TestATemporalModelsLinksCanBeScored(t *testing.T) {
+	u, dir := newUser(t, t.TempDir()), t.TempDir()
+	u.ok("", "train", trainertest.WriteTemporal(t, dir))
+	u = u.with("MEDREL_MODEL=tiny-time")
+	gold := filepath.Join(dir, "test")
+	for _, format := range []string{"i2b2", "brat"} {
+		predicted := filepath.Join(dir, format)
+		u.ok("", "extract", gold, "--pairs", "given", "--to", format, "--out", predicted)
+		var score struct{ F1 float64 }
+		require.NoError(t, json.Unmarshal([]byte(u.ok("", "score", "tlink", gold, predicted, "--match", "span", "--json")), &score))
+		assert.Greater(t, score.F1, 0.5, format)
+	}
+	assert.Contains(t, u.ok("", "extract", gold), "\nTimeline\n")
 }
