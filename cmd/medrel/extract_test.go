@@ -112,6 +112,7 @@ func TestTokenize(t *testing.T) {
 	require.NoError(t, os.WriteFile(vocab, []byte("[UNK]\na\n##b\n"), 0o600))
 	stdout, _, status := u.run(`{"text": "😀 Ab"}`+"\r\n\r\nnot JSON\n"+`{"text": ""}`, "tokenize", "--vocab", vocab)
 	assert.Equal(t, 1, status)
+	//nolint:testifylint // these are JSON lines, not one JSON value
 	assert.Equal(t, `{"ids":[0,1,2],"offsets":[[0,1],[2,3],[3,4]]}`+"\n"+
 		`{"error":"stdin, line 3: is not a JSON object with a string \"text\""}`+"\n"+
 		`{"ids":[],"offsets":[]}`+"\n", stdout)
