@@ -15,7 +15,7 @@ $(GRPCURL): PACKAGE := github.com/fullstorydev/grpcurl/cmd/grpcurl
 
 # The servers that tests start, from conda-forge. They are installed again when the list changes.
 SERVER_PACKAGES := postgresql rclone seaweedfs
-SERVERS := .cache/stamps/servers-$(firstword $(shell echo '$(SERVER_PACKAGES)' | cksum))
+SERVERS := .cache/servers/installed-$(firstword $(shell echo '$(SERVER_PACKAGES)' | cksum))
 # The Go packages whose tests are different under the tag "servers".
 SERVER_TESTS = $(sort $(dir $(shell grep -rlE --include='*_test.go' --exclude-dir=.cache '^//go:build .*servers|/internal/servertest"' .)))
 
@@ -82,9 +82,9 @@ $(BUF) $(GOLANGCI_LINT) $(GRPCURL):
 
 $(SERVERS):
 	@command -v micromamba >/dev/null || { echo 'the test servers come from conda-forge: install micromamba first' >&2; exit 1; }
-	rm -rf .cache/servers $(@D)/servers-*
-	micromamba create --yes --quiet --prefix "$(CURDIR)/.cache/servers" --channel conda-forge $(SERVER_PACKAGES)
-	@mkdir -p $(@D) && touch $@
+	rm -rf $(@D)
+	micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)" --channel conda-forge $(SERVER_PACKAGES)
+	@touch $@
 
 $(VENV)/installed: .ci/requirements.txt
 	python3 -m venv --clear $(VENV)

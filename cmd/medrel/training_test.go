@@ -304,3 +304,26 @@ func TestTrainingGoesOnAtAnotherReplica(t *testing.T) {
 		assert.Equal(t, newUser(t, t.TempDir()).ok("", "train", recipe), digest, "one run on a laptop gives the same bundle, card and all")
 	})
 }
+
+func TestOtherKindsOfModelGoThroughAServer(t *testing.T) {
+	u := offlineUser(t, servertest.Storage{Home: t.TempDir()})
+	s := u.launch("--model=").ready()
+	u = u.with("MEDREL_SERVER=" + s.Listen)
+	short, vectors := []string{"epochs: 4", "epochs: 1"}, t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(vectors, "glove.txt"), []byte("caused 1 0\nrelieved 0 1\n"), 0o600))
+	for _, recipe := range []string{
+		trainertest.WriteTemporal(t, t.TempDir(), short...),
+		trainertest.WriteTemporal(t, t.TempDir(), append(short, "  neighbours: 2\n", "", "family: document", "family: bert-linear")...),
+		trainertest.Write(t, vectors, append(short, "name: tiny", "name: tiny\nfamily: cnn", "name: ENCODER", "vectors: glove.txt",
+			"  development: [development.txt]\n", "", "mention_weight: 5", "threshold: 0.5")...),
+	} {
+		digest := strings.TrimSpace(u.ok("", "train", recipe))
+		promoted := s.request(http.DefaultClient, http.MethodPost, "http://"+s.HTTP+"/v1/models/ward:promote", `{"model": "`+digest+`"}`)
+		require.Equal(t, http.StatusOK, promoted.status, promoted.body)
+		assert.Contains(t, u.ok("", "model", "show", "ward"), digest)
+	}
+	assert.Contains(t, u.ok("", "model", "show", "ward"), "None: the recipe has no held-out or development data")
+	for path, want := range map[string]string{"models?name=ward&pageSize=1": `"ward@1"`, "assets": "ASSET_KIND_CORPUS", "trainingJobs": "TRAINING_STATE_SUCCEEDED"} {
+		assert.Contains(t, s.request(http.DefaultClient, http.MethodGet, "http://"+s.HTTP+"/v1/"+path, "").body, want)
+	}
+}
