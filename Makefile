@@ -35,7 +35,7 @@ test: build $(GRPCURL)
 	bin/medrel setup --runtime-only
 	go test -race ./...
 
-test-servers: build $(GRPCURL) $(SERVERS)
+test-servers: build $(GRPCURL) $(SERVERS) fhir-validator
 	bin/medrel setup --runtime-only
 	PATH="$$PATH:$(CURDIR)/.cache/servers/bin" go test -tags=onnx,servers -timeout=20m $(SERVER_TESTS)
 
@@ -90,3 +90,5 @@ $(VENV)/installed: .ci/requirements.txt
 	python3 -m venv --clear $(VENV)
 	$(VENV)/bin/pip install --quiet --requirement $<
 	@touch $@
+
+include $(wildcard mk/*.mk)
