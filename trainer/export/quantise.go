@@ -15,11 +15,15 @@ const (
 	// narrowest is the fewest columns worth quantising. It spares the tag layer,
 	// which costs nothing and decides every mention.
 	narrowest = 32
+	// blockSize is how many terms of a product share a scale.
+	blockSize      = 128
+	int8Arithmetic = 4
 )
 
-// Quantise rewrites each product with a weight matrix to ONNX Runtime's
-// DynamicQuantizeMatMul. Weights become int8 with a scale for each column; the
-// other factor is quantised as the graph runs.
+// Quantise rewrites each product with a weight matrix to ONNX Runtime's MatMulNBits,
+// in 8 bits. Both factors have a scale for each block of terms, the other one as
+// the graph runs. With one scale for a whole input, as DynamicQuantizeMatMul has, a
+// BERT's few huge values make the error of its states three times as large.
 func Quantise(fp32 []byte) ([]byte, error) {
 	var model protos.ModelProto
 	if err := proto.Unmarshal(fp32, &model); err != nil {
@@ -36,7 +40,11 @@ func Quantise(fp32 []byte) ([]byte, error) {
 			if weight := constants[node.GetInput()[1]]; len(weight.GetDims()) == 2 && weight.GetDims()[1] >= narrowest {
 				values, scales := quantiseColumns(weight, node.GetOutput()[0])
 				graph.Initializer = append(graph.Initializer, values, scales)
-				node.OpType, node.Domain = "DynamicQuantizeMatMul", microsoftDomain
+				node.OpType, node.Domain = "MatMulNBits", microsoftDomain
+				node.Attribute = []*protos.AttributeProto{
+					attribute("K", weight.GetDims()[0]), attribute("N", weight.GetDims()[1]), attribute("bits", 8),
+					attribute("block_size", blockSize), attribute("accuracy_level", int8Arithmetic),
+				}
 				node.Input = []string{node.GetInput()[0], values.GetName(), scales.GetName()}
 				rewritten = true
 			}
@@ -58,15 +66,23 @@ func quantiseColumns(weight *protos.TensorProto, name string) (values, scales *p
 	for raw := range slices.Chunk(weight.GetRawData(), 4) {
 		floats = append(floats, math.Float32frombits(binary.LittleEndian.Uint32(raw)))
 	}
-	columns := int(weight.GetDims()[1])
-	scale := slices.Repeat([]float32{1e-12}, columns)
+	terms, columns := int(weight.GetDims()[0]), int(weight.GetDims()[1])
+	blocks := (terms + blockSize - 1) / blockSize
+	blockOf := func(i int) int { return i%columns*blocks + i/columns/blockSize }
+	scale := slices.Repeat([]float32{1e-12}, columns*blocks)
 	for i, value := range floats {
-		scale[i%columns] = max(scale[i%columns], max(value, -value)/math.MaxInt8)
+		scale[blockOf(i)] = max(scale[blockOf(i)], max(value, -value)/math.MaxInt8)
 	}
-	quantised := make([]byte, len(floats))
+	const zero = 128
+	quantised := slices.Repeat([]byte{zero}, columns*blocks*blockSize)
 	for i, value := range floats {
-		quantised[i] = byte(int8(math.Round(float64(value / scale[i%columns]))))
+		quantised[blockOf(i)*blockSize+i/columns%blockSize] = byte(zero + math.Round(float64(value/scale[blockOf(i)])))
 	}
-	return &protos.TensorProto{Name: name + "_int8", DataType: int32(protos.TensorProto_INT8), Dims: weight.GetDims(), RawData: quantised},
-		&protos.TensorProto{Name: name + "_scale", DataType: int32(protos.TensorProto_FLOAT), Dims: weight.GetDims()[1:], FloatData: scale}
+	shape := []int64{int64(columns), int64(blocks), blockSize}
+	return &protos.TensorProto{Name: name + "_int8", DataType: int32(protos.TensorProto_UINT8), Dims: shape, RawData: quantised},
+		&protos.TensorProto{Name: name + "_scale", DataType: int32(protos.TensorProto_FLOAT), Dims: shape[:2], FloatData: scale}
+}
+
+func attribute(name string, value int64) *protos.AttributeProto {
+	return &protos.AttributeProto{Name: name, Type: protos.AttributeProto_INT, I: value}
 }

@@ -25,8 +25,7 @@ var (
 
 // Graphs is a loaded `document` model. It is a document.Graphs, and safe for concurrent use.
 //
-// Each window runs alone and unpadded: int8 scales are taken over a whole input,
-// so in a batch one document's answer would depend on the others.
+// Each window runs alone and unpadded, so no document's answer depends on another.
 type Graphs struct {
 	sessions
 	Manifest       *medrelv1.Manifest

@@ -93,8 +93,6 @@ func (o Options) session() (*ort.SessionOptions, error) {
 		options.SetIntraOpNumThreads(1),
 		// Memory patterns are kept for each input shape, and no two texts are of a length.
 		options.SetMemPattern(false),
-		// Without VNNI, the fastest int8 kernel saturates and gives wrong sums.
-		options.AddSessionConfigEntry("session.x64quantprecision", "1"),
 	)
 	if err == nil && o.Device == CUDA {
 		if err = useCUDA(options); err != nil {
