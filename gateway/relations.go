@@ -13,7 +13,7 @@ func respond(
 ) *medrelv1.ExtractResponse {
 	task := model.GetManifest().GetTask()
 	scored := decision.Scored{
-		Task: task, Entities: len(paired.GetEntities()), Candidates: paired.GetCandidates(), Scores: scores,
+		Task: task, Entities: paired.GetEntities(), Candidates: paired.GetCandidates(), Scores: scores,
 		Given: req.GetPairs() == medrelv1.PairSource_PAIR_SOURCE_GIVEN,
 	}
 	choices := scored.Decide(func(label string) float32 {

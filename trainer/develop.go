@@ -88,7 +88,7 @@ func develop(ctx context.Context, reader family.Reader, task *medrelv1.Task, doc
 }
 
 func read(ctx context.Context, reader family.Reader, task *medrelv1.Task, d *corpus.Document) (answer, error) {
-	a := answer{Document: d, scored: decision.Scored{Task: task, Entities: len(d.Entities), Candidates: d.Step.GetCandidates(), Given: corpus.GivenPairs(task)}}
+	a := answer{Document: d, scored: decision.Scored{Task: task, Entities: d.Entities, Candidates: d.Step.GetCandidates(), Given: corpus.GivenPairs(task)}}
 	reading, err := reader.Read(ctx, d.Pieces)
 	if err != nil {
 		return a, err

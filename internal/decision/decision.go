@@ -14,7 +14,7 @@ import (
 // Scored is a document's candidates and their probabilities.
 type Scored struct {
 	Task       *medrelv1.Task
-	Entities   int
+	Entities   []*medrelv1.Entity
 	Candidates []*medrelv1.Candidate
 	Scores     []*medrelv1.CandidateScore
 	// Given says that the caller chose the pairs, so that each is to get a label.
@@ -28,6 +28,10 @@ type Choice struct {
 	Probability float32
 	// Score is the one that holds its evidence.
 	Score *medrelv1.CandidateScore
+}
+
+func (c Choice) addTo(graph *temporal.Graph) temporal.Outcome {
+	return graph.Add(int(c.Head), int(c.Tail), temporal.Merge(c.Label))
 }
 
 // Decide returns the relations that reach their label's threshold: between
@@ -93,10 +97,12 @@ func (s Scored) joinOrders(choices []Choice) []Choice {
 	return slices.DeleteFunc(choices, func(c Choice) bool { return c.Score == nil })
 }
 
-// accept gives each pair its first label that contradicts no link before it. A
-// link that those imply adds nothing, and is kept only if its pair was given.
+// accept gives each pair its first label that contradicts neither the dates in the
+// text nor a link before it. A link that earlier links imply adds nothing, and is
+// kept only if its pair was given.
 func (s Scored) accept(choices []Choice) []Choice {
-	graph, decided := temporal.NewGraph(s.Entities), map[[2]int32]bool{}
+	linked, known, decided := temporal.NewGraph(len(s.Entities)), temporal.NewGraph(len(s.Entities)), map[[2]int32]bool{}
+	addDates(known, s.Entities)
 	var accepted []Choice
 	for _, c := range choices {
 		pair := [2]int32{c.Head, c.Tail}
@@ -108,7 +114,9 @@ func (s Scored) accept(choices []Choice) []Choice {
 		}
 		outcome := temporal.Added
 		if s.Task.GetTemporal() && !s.Task.GetAllowContradictions() {
-			outcome = graph.Add(int(c.Head), int(c.Tail), temporal.Merge(c.Label))
+			if outcome = c.addTo(known); outcome != temporal.Contradicts {
+				outcome = c.addTo(linked)
+			}
 		}
 		if decided[pair] = outcome != temporal.Contradicts; outcome == temporal.Added || outcome == temporal.Implied && s.Given {
 			accepted = append(accepted, c)

@@ -15,7 +15,7 @@ import (
 
 // scored takes pairs as head, tail and the probabilities of BEFORE, AFTER and OVERLAP.
 func scored(pairs ...[5]float32) decision.Scored {
-	s := decision.Scored{Entities: 12, Task: &medrelv1.Task{RelatesMentions: true, Temporal: true, Relations: []*medrelv1.RelationType{
+	s := decision.Scored{Entities: make([]*medrelv1.Entity, 12), Task: &medrelv1.Task{RelatesMentions: true, Temporal: true, Relations: []*medrelv1.RelationType{
 		{Label: "BEFORE", Inverse: "AFTER"}, {Label: "AFTER"}, {Label: "OVERLAP", Symmetric: true},
 	}}}
 	for c, p := range pairs {
@@ -71,14 +71,19 @@ func TestNoProbabilitiesGiveAContradiction(t *testing.T) {
 	}
 }
 
-func TestAStepHasADateOnlyIfItsDatesAgree(t *testing.T) {
-	entities := []*medrelv1.Entity{{Time: "2030"}, {}, {Time: "2030-01-02"}, {Time: "2014"}, {Time: "2015"}}
+func TestNoLinkGoesAgainstTheDates(t *testing.T) {
+	s := scored([5]float32{0, 1, 0, 0, 0.9}, [5]float32{1, 2, 0.8, 0.6, 0})
+	s.Entities[0], s.Entities[2] = &medrelv1.Entity{Time: "2021-03-12"}, &medrelv1.Entity{Time: "2019-06"}
+	assert.Equal(t, []string{"0 OVERLAP 1 0.90", "1 AFTER 2 0.60"}, decide(s))
+}
+
+func TestTimelineFollowsDatesAndLinks(t *testing.T) {
+	entities := []*medrelv1.Entity{{Time: "2030"}, {}, {Time: "2030-01-02"}, {Time: "2014"}, {}}
 	steps := decision.Timeline(entities, []decision.Choice{
-		{Head: 0, Tail: 1, Label: "OVERLAP"}, {Head: 1, Tail: 2, Label: "DURING"}, {Head: 3, Tail: 4, Label: "OVERLAP"}, {Head: 2, Tail: 3, Label: "AFTER"},
+		{Head: 0, Tail: 1, Label: "OVERLAP"}, {Head: 1, Tail: 2, Label: "DURING"}, {Head: 3, Tail: 4, Label: "OVERLAP"},
 	})
 	require.Len(t, steps, 2)
 	assert.Equal(t, []int32{3, 4}, steps[0].GetEntities())
-	assert.Empty(t, steps[0].GetTime())
 	assert.Equal(t, "2030-01-02", steps[1].GetTime())
 	assert.Equal(t, []int32{0}, steps[1].GetAfter())
 }

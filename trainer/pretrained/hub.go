@@ -31,7 +31,7 @@ var (
 const (
 	connectTimeout = 5 * time.Second
 	defaultSilence = 10 * time.Second
-	useFolder      = "download the model elsewhere and name its folder instead"
+	useFolder      = "download the model elsewhere and name its folder with --encoder"
 )
 
 // hub is the source of one model on the Hugging Face hub. It takes the settings

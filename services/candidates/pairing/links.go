@@ -26,6 +26,9 @@ func linkCandidates(t *medrelv1.Task, req *medrelv1.GenerateRequest, text []rune
 	if t.GetNeighbours() == 0 && !req.GetGivenPairs() {
 		return nil, fault.InvalidRequest.Errorf("this model only labels pairs that it is given: send links, and ask for given pairs (--pairs given)")
 	}
+	if t.GetTemporal() {
+		mentions = joinDates(text, mentions)
+	}
 	l := &linker{task: t, mentions: mentions}
 	var own []*medrelv1.Mention
 	for i, m := range mentions {

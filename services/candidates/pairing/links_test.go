@@ -69,3 +69,21 @@ func TestGivenPairs(t *testing.T) {
 	assert.Nil(t, near.ReadAround)
 	assert.Equal(t, []int32{30, 1, 30}, []int32{far.GetHead(), far.GetTail(), far.GetReadAround()})
 }
+
+func TestFoundPartsOfADateAreOneTime(t *testing.T) {
+	req := summary(1)
+	req.Document.Text = "Seen 12 March 2021 with fever......"[:len(req.GetDocument().GetText())]
+	for probability, want := range map[*float32][]string{new(float32(0.9)): {"2021-03-12", ""}, nil: {"", "2021-03", ""}} {
+		req.Document.Mentions = []*medrelv1.Mention{
+			{Start: 5, End: 7, Type: "EVENT", Probability: probability}, {Start: 8, End: 18, Type: "TIMEX3", Probability: probability},
+			{Start: 24, End: 29, Type: "EVENT", Probability: probability},
+		}
+		got, err := pairing.Generate(timeTask(2), nil, req)
+		require.NoError(t, err)
+		var times []string
+		for _, e := range got.GetEntities() {
+			times = append(times, e.GetTime())
+		}
+		assert.Equal(t, want, times)
+	}
+}
