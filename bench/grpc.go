@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"strings"
 
 	"google.golang.org/grpc"
 
@@ -94,15 +93,5 @@ func (b bench) call(ctx context.Context, address string, documents []*medrelv1.D
 		return err
 	}
 	row("gRPC, one document at a time, raw text", "%s", took.latency())
-
-	var long []string
-	for _, doc := range documents[:min(40, len(documents))] {
-		long = append(long, doc.GetText())
-	}
-	text := strings.Join(long, "\n\n")
-	if took, err = repeat(b.rounds, func(int) error { return b.extract(ctx, conn, find, &medrelv1.Document{Text: text}) }); err != nil {
-		return err
-	}
-	row(fmt.Sprintf("gRPC, one text of %d characters", len([]rune(text))), "%s", took.latency())
 	return nil
 }

@@ -23,6 +23,7 @@ type bench struct {
 	binary, model, corpus string
 	rounds                int
 	separate              bool
+	longTexts             []string
 }
 
 func main() {
@@ -32,10 +33,14 @@ func main() {
 	flag.StringVar(&b.corpus, "corpus", "", "a PubTator file, such as BC5CDR's test set, to time extraction on")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many runs each rate is the median of")
 	flag.BoolVar(&b.separate, "separate", false, "time only the corpus through separate processes, against one process")
+	flag.Func("long", "a file of abstracts to make long texts of; give it until there are 1,000,000 characters", func(path string) error {
+		b.longTexts = append(b.longTexts, path)
+		return nil
+	})
 	recipe := flag.String("recipe", "", "a recipe to time the first epoch of")
 	data := flag.String("data", "", "the folder of that recipe's corpus")
 	flag.Parse()
-	if b.corpus == "" && *recipe == "" || b.rounds < 1 {
+	if b.corpus == "" && *recipe == "" && b.longTexts == nil || b.rounds < 1 {
 		fmt.Fprintln(os.Stderr, "usage: make bench BENCH='-corpus FILE -recipe FILE -data DIR'")
 		flag.PrintDefaults()
 		os.Exit(2)
@@ -62,6 +67,11 @@ func (b bench) run(recipe, data string) error {
 			return err
 		}
 		if err := b.grpc(ctx, documents); err != nil {
+			return err
+		}
+	}
+	if b.longTexts != nil {
+		if err := b.long(ctx, b.longTexts); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package trainer
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -94,7 +95,7 @@ func (s *sources) encoder(ctx context.Context, r *recipe.Recipe, options Options
 	case r.Family != pairwise.CNN:
 		return loadEncoder(ctx, r.Encoder.Name, r.Encoder.Checksums, options.Encoder, options.Progress)
 	case r.Encoder.Vectors != "":
-		return vectors.Load(inFolder(options.Data, r.Encoder.Vectors), s.trainingTexts())
+		return vectors.Load(inFolder(cmp.Or(options.Encoder, options.Data), r.Encoder.Vectors), s.trainingTexts())
 	}
 	return vectors.Random(s.trainingTexts(), r.Encoder.Dimensions), nil
 }

@@ -27,7 +27,7 @@ const checkpointInterval = 2 * time.Minute
 type Options struct {
 	// Data is the folder that the recipe's corpus files are in.
 	Data string
-	// Encoder, if set, is a folder to use in place of the recipe's encoder.name.
+	// Encoder, if set, is a folder to use in place of the recipe's encoder.name, or that holds its encoder.vectors.
 	Encoder string
 	// Checkpoints is the folder in which a run saves its state.
 	Checkpoints string

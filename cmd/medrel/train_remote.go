@@ -25,6 +25,13 @@ func submitTraining(ctx context.Context, c *client.Client, r *recipe.Recipe, opt
 	}
 	request := &medrelv1.CreateTrainingJobRequest{Recipe: r.Text, Corpus: options.Data, Encoder: options.Encoder}
 	// The encoder goes first, so that a mistake in it leaves no corpus on the server.
+	if r.Encoder.Vectors != "" && !bundle.IsDigest(options.Encoder) {
+		vectors, err := c.Upload(ctx, medrelv1.AssetKind_ASSET_KIND_VECTORS, filepath.Base(r.Encoder.Vectors), cmp.Or(options.Encoder, options.Data), r.Encoder.Vectors)
+		if err != nil {
+			return "", fmt.Errorf("uploading the word vectors: %w", err)
+		}
+		request.Encoder = vectors.GetDigest()
+	}
 	if r.Encoder.Name != "" && !bundle.IsDigest(options.Encoder) {
 		if request.Encoder, err = uploadEncoder(ctx, c, r.Encoder, cmp.Or(options.Encoder, r.Encoder.Name)); err != nil {
 			return "", err

@@ -46,9 +46,11 @@ func TestKeepsOrderWhileWorkingAhead(t *testing.T) {
 
 func TestEndsWithItsContextWhileTheSourceIsBlocked(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
 	items := func(yield func(int, error) bool) {
-		yield(1, nil)
-		<-t.Context().Done()
+		if yield(1, nil) {
+			<-t.Context().Done()
+		}
 	}
 	var errs []error
 	for _, err := range ordered.Map(ctx, items, 4, func(_ context.Context, i int) (int, error) { return i, nil }) {

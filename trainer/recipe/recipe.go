@@ -163,13 +163,9 @@ func Parse(text []byte) (*Recipe, error) {
 	return r, nil
 }
 
-// Files returns every file that the recipe reads from the data folder.
+// Files returns the recipe's corpus files.
 func (r *Recipe) Files() []string {
-	files := slices.Concat(r.Data.Train, r.Data.Development, r.Publish.HeldOut)
-	if r.Encoder.Vectors != "" {
-		files = append(files, r.Encoder.Vectors)
-	}
-	return files
+	return slices.Concat(r.Data.Train, r.Data.Development, r.Publish.HeldOut)
 }
 
 // Proto returns the task as bundles and services have it.

@@ -135,13 +135,9 @@ func (s *Server) plan(ctx context.Context, req *medrelv1.CreateTrainingJobReques
 			return nil, fault.InvalidRequest.Errorf("the recipe names %.200q, which the corpus does not hold", name)
 		}
 	}
-	var encoder assets.Copy
-	if req.GetEncoder() != "" {
-		if encoder, err = s.asset(ctx, req.GetEncoder(), medrelv1.AssetKind_ASSET_KIND_ENCODER); err != nil {
-			return nil, err
-		}
-	} else if r.Encoder.Name != "" {
-		return nil, fault.InvalidRequest.Errorf("encoder: a server fetches none, so upload the recipe's and give its digest")
+	encoder, err := s.encoder(ctx, r, req.GetEncoder())
+	if err != nil {
+		return nil, err
 	}
 	c := caller.From(ctx)
 	return &job{
@@ -241,4 +237,21 @@ func (s *Server) CancelTrainingJob(ctx context.Context, req *medrelv1.CancelTrai
 		return nil, err
 	}
 	return &medrelv1.CancelTrainingJobResponse{Job: j.TrainingJob}, nil
+}
+
+// encoder returns the upload that holds a recipe's encoder or word vectors, if it has either.
+func (s *Server) encoder(ctx context.Context, r *recipe.Recipe, digest string) (assets.Copy, error) {
+	switch {
+	case r.Encoder.Name == "" && r.Encoder.Vectors == "":
+		return assets.Copy{}, nil
+	case digest == "":
+		return assets.Copy{}, fault.InvalidRequest.Errorf("encoder: a server fetches none, so upload the recipe's encoder or vectors and give the digest")
+	case r.Encoder.Vectors == "":
+		return s.asset(ctx, digest, medrelv1.AssetKind_ASSET_KIND_ENCODER)
+	}
+	vectors, err := s.asset(ctx, digest, medrelv1.AssetKind_ASSET_KIND_VECTORS)
+	if err == nil && !slices.ContainsFunc(vectors.GetFiles(), func(f *medrelv1.File) bool { return f.GetPath() == path.Clean(r.Encoder.Vectors) }) {
+		err = fault.InvalidRequest.Errorf("encoder.vectors is %.200q, which the upload does not hold", r.Encoder.Vectors)
+	}
+	return vectors, err
 }

@@ -379,7 +379,7 @@ type CreateTrainingJobRequest struct {
 	Recipe string `protobuf:"bytes,1,opt,name=recipe,proto3" json:"recipe,omitempty"`
 	// The digest of an asset of the kind CORPUS.
 	Corpus string `protobuf:"bytes,2,opt,name=corpus,proto3" json:"corpus,omitempty"`
-	// The digest of an asset of the kind ENCODER, if the recipe has an encoder.
+	// The digest of an asset of the kind ENCODER, or of the kind VECTORS that holds encoder.vectors.
 	Encoder string `protobuf:"bytes,3,opt,name=encoder,proto3" json:"encoder,omitempty"`
 	// If set, a caller's second request with the same value returns the first one's job.
 	RequestId     string `protobuf:"bytes,4,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
