@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
 
+	"github.com/medrel/medrel/gateway/playground"
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/auth"
 	"github.com/medrel/medrel/internal/caller"
@@ -36,7 +37,8 @@ type jsonAPI struct {
 	mux     *runtime.ServeMux
 }
 
-// NewHTTP returns the JSON form of a public server's API. conn is from its InMemory.
+// NewHTTP returns the JSON form of a public server's API, and the playground.
+// conn is from its InMemory.
 func NewHTTP(ctx context.Context, server *rpc.Server, conn *grpc.ClientConn, callers *auth.Authenticator) (http.Handler, error) {
 	api := &jsonAPI{server: server, callers: callers}
 	none := func(string) (string, bool) { return "", false }
@@ -65,7 +67,7 @@ func NewHTTP(ctx context.Context, server *rpc.Server, conn *grpc.ClientConn, cal
 			return nil, err
 		}
 	}
-	return api, nil
+	return playground.Mount(api), nil
 }
 
 func (api *jsonAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
