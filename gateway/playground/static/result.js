@@ -4,7 +4,9 @@ import { count, el, pagedList } from "./dom.js";
 import { Note, typeName } from "./note.js";
 import { drawTimeline } from "./timeline.js";
 
-const verb = (label) => (label === "CID" ? "induces" : label.toLowerCase().replaceAll("_", " "));
+const VERBS = new Map([["CID", "induces"], ["OVERLAP", "overlaps"]]);
+
+const verb = (label) => VERBS.get(label) ?? label.toLowerCase().replaceAll("_", " ");
 
 const card = (id, title, ...children) => el("section", { id, className: "card", ariaLabel: title }, el("h2", {}, title), children);
 
@@ -37,9 +39,7 @@ export function drawResult(result, text, task) {
   const timeline = result.timeline.length > 0 && card("timeline", "Timeline", drawTimeline(result.timeline, note, toggle));
   return [
     ...notices,
-    el("div", { className: "columns" },
-      el("div", {}, card("text", "Mentions", legend, note.element), timeline ? relations : entities),
-      el("div", {}, timeline || relations)),
+    el("div", { className: "columns" }, card("text", "Mentions", legend, note.element), el("div", {}, timeline, relations, entities)),
     el("p", { className: "hint" }, `Model ${result.model}, version ${result.modelVersion.slice(0, 12)}`),
   ];
 }
