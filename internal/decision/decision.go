@@ -30,6 +30,11 @@ type Choice struct {
 	Score *medrelv1.CandidateScore
 }
 
+type statement struct {
+	head, tail int32
+	label      string
+}
+
 func (c Choice) addTo(graph *temporal.Graph) temporal.Outcome {
 	return graph.Add(int(c.Head), int(c.Tail), temporal.Merge(c.Label))
 }
@@ -53,7 +58,7 @@ func (s Scored) Decide(threshold func(label string) float32) []Choice {
 	}
 	slices.SortStableFunc(choices, func(a, b Choice) int { return cmp.Compare(b.Probability, a.Probability) })
 	if !s.Task.GetRelatesMentions() {
-		return choices
+		return s.bestOfEach(choices)
 	}
 	choices = s.accept(choices)
 	// The order is fixed, since the tempeval measure depends on it.
@@ -61,6 +66,16 @@ func (s Scored) Decide(threshold func(label string) float32) []Choice {
 		return int(cmp.Or(min(a.Head, a.Tail)-min(b.Head, b.Tail), max(a.Head, a.Tail)-max(b.Head, b.Tail), a.Head-b.Head))
 	})
 	return choices
+}
+
+// bestOfEach keeps the first choice of each relation, which several passages may state.
+func (s Scored) bestOfEach(choices []Choice) []Choice {
+	seen := map[statement]bool{}
+	return slices.DeleteFunc(choices, func(c Choice) bool {
+		repeated := seen[statement{c.Head, c.Tail, c.Label}] || seen[statement{c.Tail, c.Head, task.Swapped(s.Task, c.Label)}]
+		seen[statement{c.Head, c.Tail, c.Label}] = true
+		return repeated
+	})
 }
 
 // ruleOutNoLink makes the probabilities of each pair's labels add up to 1.
@@ -79,10 +94,6 @@ func (s Scored) ruleOutNoLink(choices []Choice) {
 // joinOrders takes the mean where a pair's two orders say one thing, as "a BEFORE b"
 // and "b AFTER a" do, and states it from the earlier mention.
 func (s Scored) joinOrders(choices []Choice) []Choice {
-	type statement struct {
-		head, tail int32
-		label      string
-	}
 	forward := make(map[statement]int, len(choices)/2)
 	for i, c := range choices {
 		if c.Head < c.Tail {

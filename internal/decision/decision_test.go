@@ -87,3 +87,9 @@ func TestTimelineFollowsDatesAndLinks(t *testing.T) {
 	assert.Equal(t, "2030-01-02", steps[1].GetTime())
 	assert.Equal(t, []int32{0}, steps[1].GetAfter())
 }
+
+func TestARelationThatSeveralPassagesStateIsReportedOnce(t *testing.T) {
+	s := scored([5]float32{0, 1, 0.6, 0, 0.7}, [5]float32{0, 1, 0.9, 0, 0}, [5]float32{1, 0, 0, 0, 0.8})
+	s.Task.RelatesMentions, s.Task.Temporal = false, false
+	assert.Equal(t, []string{"0 BEFORE 1 0.90", "1 OVERLAP 0 0.80"}, decide(s))
+}

@@ -117,7 +117,8 @@ type GenerateResponse struct {
 	Mentions []*Mention `protobuf:"bytes,1,rep,name=mentions,proto3" json:"mentions,omitempty"`
 	// In the order of their first mentions.
 	Entities []*Entity `protobuf:"bytes,2,rep,name=entities,proto3" json:"entities,omitempty"`
-	// Ordered by head, then tail.
+	// Ordered by head, then tail. In a long text, two entities have one for each
+	// passage that they share.
 	Candidates []*Candidate `protobuf:"bytes,3,rep,name=candidates,proto3" json:"candidates,omitempty"`
 	// How many given links could not be made candidates.
 	UnpairedLinks int32 `protobuf:"varint,4,opt,name=unpaired_links,json=unpairedLinks,proto3" json:"unpaired_links,omitempty"`

@@ -53,7 +53,10 @@ func Generate(t *medrelv1.Task, lex *lexicon.Lexicon, req *medrelv1.GenerateRequ
 	}
 	response := &medrelv1.GenerateResponse{Mentions: mentions, Entities: entities, Candidates: candidates}
 	describe(response, resolved, places, len(req.GetSentences()))
-	return response, nil
+	if len(req.GetPieceStarts()) > longText {
+		err = byPassage(t, response, resolved, places, passagesOf(req, text))
+	}
+	return response, err
 }
 
 func link(lex *lexicon.Lexicon, mentions []*medrelv1.Mention, resolved []names.Name) {
