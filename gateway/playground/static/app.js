@@ -155,7 +155,10 @@ threshold.onChange(() =>
   }),
 );
 byId("model").onchange = () => attempt("Changing the model…", refresh);
-byId("document").onchange = showDocument;
+byId("document").onchange = () => {
+  byId("patient").value = "";
+  showDocument();
+};
 byId("output-format").onchange = ({ target }) => (byId("patient").hidden = target.value !== "fhir");
 byId("example").onclick = () => {
   source.useExample(model?.task.temporal);

@@ -58,17 +58,16 @@ export class Note {
 
   // #mark cuts the text wherever something begins or ends, since mentions may overlap.
   #mark(start, end, mentions, evidence, pointed) {
-    const pieces = mentions.flatMap((mention) => (mention.fragments.length > 0 ? mention.fragments : [mention]).map((span) => ({ span, mention })));
-    const waiting = pieces.sort((a, b) => b.span.start - a.span.start || a.span.end - b.span.end);
-    const edges = [...pieces.map(({ span }) => span), ...evidence].flatMap((span) => [span.start, span.end]);
+    const waiting = mentions.toSorted((a, b) => b.start - a.start || a.end - b.end);
+    const edges = [...mentions, ...evidence].flatMap((span) => [span.start, span.end]);
     const cuts = [...new Set(edges.filter((at) => start < at && at < end))].sort((a, b) => a - b);
     let open = [];
     return [start, ...cuts].map((from, i) => {
       const to = cuts[i] ?? end;
-      while (waiting.at(-1)?.span.start <= from) open.push(waiting.pop());
-      open = open.filter(({ span }) => span.end > from);
+      while (waiting.at(-1)?.start <= from) open.push(waiting.pop());
+      open = open.filter((mention) => mention.end > from);
       let node = this.#characters.slice(from, to).join("");
-      if (open.length > 0) node = this.#piece(node, open.map(({ mention }) => mention), to, pointed);
+      if (open.length > 0) node = this.#piece(node, open, to, pointed);
       const sentence = evidence.findIndex((span) => span.start <= from && from < span.end);
       return sentence < 0 ? node : el("span", { className: sentence === 0 ? "evidence best" : "evidence" }, node);
     });

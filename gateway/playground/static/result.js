@@ -47,7 +47,7 @@ export function drawResult(result, text, task) {
 function drawRelations(relations, note, toggle) {
   if (relations.length === 0) return el("p", { className: "none" }, "No relation reaches the threshold. That does not show that the note states none.");
   return pagedList("ol", "relations", relations, ({ type, head, tail, probability, evidence, contextCut }) => {
-    const bar = el("span", { className: "probability", title: "Probability" }, probability.toFixed(2));
+    const bar = el("span", { className: "probability", title: "Probability" }, el("span", { className: "spoken" }, "probability "), probability.toFixed(2));
     bar.style.setProperty("--probability", probability);
     return [
       el("button", { className: "relation", ariaPressed: "false", onclick: (event) => toggle(event.currentTarget, [head, tail], evidence) },
