@@ -14,7 +14,7 @@ $(GOLANGCI_LINT): PACKAGE := github.com/golangci/golangci-lint/v2/cmd/golangci-l
 $(GRPCURL): PACKAGE := github.com/fullstorydev/grpcurl/cmd/grpcurl
 
 # The servers that tests start, from conda-forge. They are installed again when the list changes.
-SERVER_PACKAGES := postgresql rclone seaweedfs
+SERVER_PACKAGES := etcd kubernetes-client kubernetes-helm kubernetes-server postgresql prometheus rclone seaweedfs
 SERVERS := .cache/servers/installed-$(firstword $(shell echo '$(SERVER_PACKAGES)' | cksum))
 # The Go packages whose tests are different under the tag "servers".
 SERVER_TESTS = $(sort $(dir $(shell grep -rlE --include='*_test.go' --exclude-dir=.cache '^//go:build .*servers|/internal/servertest"' .)))
@@ -35,9 +35,10 @@ test: build $(GRPCURL)
 	bin/medrel setup --runtime-only
 	go test -race ./...
 
+# -count=1, since Go cannot tell when a file that only a server reads, such as the chart, has changed.
 test-servers: build $(GRPCURL) $(SERVERS) fhir-validator
 	bin/medrel setup --runtime-only
-	PATH="$$PATH:$(CURDIR)/.cache/servers/bin" go test -tags=onnx,servers -timeout=20m $(SERVER_TESTS)
+	PATH="$$PATH:$(CURDIR)/.cache/servers/bin" go test -tags=onnx,servers -count=1 -timeout=20m $(SERVER_TESTS)
 
 # BENCH holds the benchmark's arguments.
 bench: build
