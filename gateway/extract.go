@@ -16,21 +16,32 @@ import (
 
 // Extract answers a request for a document or a file.
 func (g *Gateway) Extract(ctx context.Context, req *medrelv1.ExtractRequest) (*medrelv1.ExtractResponse, error) {
-	if !req.GetFile().GetMultiple() {
-		return intake.Wrap(g.extractDocument)(ctx, req)
-	}
+	return g.With(nil)(ctx, req)
+}
+
+// With returns an Extract that uses one version of a model or, for nil, the model that each request names.
+func (g *Gateway) With(model *medrelv1.Model) intake.Extract {
+	single := intake.Wrap(func(ctx context.Context, one *medrelv1.ExtractRequest) (*medrelv1.ExtractResponse, error) {
+		return g.extractDocument(ctx, model, one)
+	})
 	// Each of a file's documents is audited, and counts against the caller's rate.
-	return intake.Wrap(func(ctx context.Context, one *medrelv1.ExtractRequest) (response *medrelv1.ExtractResponse, err error) {
+	several := intake.Wrap(func(ctx context.Context, one *medrelv1.ExtractRequest) (response *medrelv1.ExtractResponse, err error) {
 		err = rpc.Document(ctx, func(ctx context.Context) (err error) {
-			response, err = g.extractDocument(ctx, one)
+			response, err = g.extractDocument(ctx, model, one)
 			return err
 		})
 		return response, err
-	})(ctx, req)
+	})
+	return func(ctx context.Context, req *medrelv1.ExtractRequest) (*medrelv1.ExtractResponse, error) {
+		if req.GetFile().GetMultiple() {
+			return several(ctx, req)
+		}
+		return single(ctx, req)
+	}
 }
 
 // extractDocument takes one document through the services, all on one version of its model.
-func (g *Gateway) extractDocument(ctx context.Context, req *medrelv1.ExtractRequest) (*medrelv1.ExtractResponse, error) {
+func (g *Gateway) extractDocument(ctx context.Context, model *medrelv1.Model, req *medrelv1.ExtractRequest) (*medrelv1.ExtractResponse, error) {
 	doc := req.GetDocument()
 	if id := doc.GetId(); id != "" {
 		// An id should not identify a patient, but may.
@@ -40,10 +51,12 @@ func (g *Gateway) extractDocument(ctx context.Context, req *medrelv1.ExtractRequ
 	if err != nil {
 		return nil, err
 	}
-	model, err := g.model(ctx, req.GetModel())
-	if err != nil {
-		return nil, err
+	if model == nil {
+		if model, err = g.Model(ctx, req.GetModel()); err != nil {
+			return nil, err
+		}
 	}
+	rpc.Note(ctx, "model_version", model.GetVersion())
 	response, err := g.extract(ctx, model, req, find)
 	if fault.ReasonOf(err) == fault.UnknownModel {
 		return nil, fmt.Errorf("a service lacks model %.12s, which the gateway has: give them all one registry", model.GetVersion())

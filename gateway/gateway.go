@@ -70,7 +70,8 @@ func (g *Gateway) RegisterState(server grpc.ServiceRegistrar, state *registry.Re
 	medrelv1.RegisterTrainingServiceServer(server, trainingServer{trainer: medrelv1.NewTrainingServiceClient(trainer)})
 }
 
-func (g *Gateway) model(ctx context.Context, name string) (*medrelv1.Model, error) {
+// Model returns the version that a name or digest stands for now.
+func (g *Gateway) Model(ctx context.Context, name string) (*medrelv1.Model, error) {
 	name = cmp.Or(name, DefaultModel)
 	version, err := g.models.Resolve(ctx, name)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 // roles says who besides an admin may call a method, or all the methods of a service.
 var roles = map[string][]caller.Role{
 	"medrel.v1.ExtractionService":              {caller.Extract},
+	"medrel.v1.JobService":                     {caller.Extract},
 	"medrel.v1.ScorerService":                  {caller.Extract, caller.Train},
 	"medrel.v1.ModelService/GetModel":          {caller.Extract, caller.Train},
 	"medrel.v1.ModelService/ListModels":        {caller.Extract, caller.Train},

@@ -8,6 +8,18 @@ http:
     - selector: medrel.v1.ExtractionService.Extract
       post: /v1/extract
       body: "*"
+    - selector: medrel.v1.JobService.GetJob
+      get: /v1/jobs/{id}
+    - selector: medrel.v1.JobService.ListJobs
+      get: /v1/jobs
+    - selector: medrel.v1.JobService.RetryJob
+      post: /v1/jobs/{id}:retry
+      body: "*"
+    - selector: medrel.v1.JobService.CancelJob
+      post: /v1/jobs/{id}:cancel
+      body: "*"
+    - selector: medrel.v1.JobService.DeleteJob
+      delete: /v1/jobs/{id}
     - selector: medrel.v1.ModelService.GetModel
       get: /v1/models/{model}
     - selector: medrel.v1.ModelService.ListModels

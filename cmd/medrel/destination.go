@@ -57,11 +57,15 @@ func (d *destination) add(doc *medrelv1.Document, result *medrelv1.ExtractRespon
 		notices = result.GetNotices()
 	}
 	if !formats.HoldsNotices(d.format) && !result.GetSkipped() {
-		for _, notice := range notices {
-			report(fmt.Errorf("document %.200s: %s", doc.GetId(), notice))
-		}
+		reportNotices(doc, notices)
 	}
 	return err
+}
+
+func reportNotices(doc *medrelv1.Document, notices []string) {
+	for _, notice := range notices {
+		report(fmt.Errorf("document %.200s: %s", doc.GetId(), notice))
+	}
 }
 
 func (d *destination) fail(err error) {

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"github.com/medrel/medrel/gateway"
@@ -15,11 +16,11 @@ import (
 )
 
 func newExtract(s *settings) *cobra.Command {
-	t, request, out := &target{settings: s}, &medrelv1.ExtractRequest{}, &destination{format: "table"}
+	t, out := &target{settings: s}, &destination{format: "table"}
 	var (
-		input                 formats.ReadOptions
-		entities, pairs, unit string
-		threshold             float32
+		input formats.ReadOptions
+		asked question
+		unit  string
 	)
 	cmd := &cobra.Command{
 		Use:   "extract [FILE|DIR|-]...",
@@ -31,14 +32,12 @@ func newExtract(s *settings) *cobra.Command {
 			if err := checkInput(paths); err != nil {
 				return err
 			}
-			request.Entities, request.Pairs = entitySources[entities], pairSources[pairs]
 			if _, other := offsetUnits[unit]; other && out.format != "jsonl" {
 				return errors.New("--offsets is for --to jsonl; the other formats count code points")
 			}
-			if cmd.Flags().Changed("threshold") {
-				if request.Threshold = &threshold; !(threshold >= 0 && threshold <= 1) {
-					return errors.New("--threshold is a probability: give a number from 0 to 1")
-				}
+			request, err := asked.request(cmd.Flags())
+			if err != nil {
+				return err
 			}
 			if err := out.open(); err != nil {
 				return err
@@ -57,10 +56,7 @@ func newExtract(s *settings) *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&request.Model, "model", gateway.DefaultModel, "a model's `name` or digest")
-	flags.Var(choice(&entities, "given", "find"), "entities", "where mentions come from (default: given where a document has them)")
-	flags.Float32Var(&threshold, "threshold", 0, "the least `probability` to report (default: the model's own)")
-	flags.Var(choice(&pairs, "given", "find"), "pairs", "whether the model labels the ends of a document's links, or chooses the pairs (default: find)")
+	asked.register(flags)
 	flags.Var(choice(&unit, "code-points", "utf-8", "utf-16"), "offsets", "what the offsets in jsonl count (default: code-points)")
 	out.register(flags, formats.OutputFormats())
 	registerInput(flags, &input)
@@ -68,6 +64,29 @@ func newExtract(s *settings) *cobra.Command {
 	t.register(flags)
 	t.hardware.register(flags)
 	return cmd
+}
+
+// question is the flags that say what is asked of each document.
+type question struct {
+	model, entities, pairs string
+	threshold              float32
+}
+
+func (q *question) register(flags *pflag.FlagSet) {
+	flags.StringVar(&q.model, "model", gateway.DefaultModel, "a model's `name` or digest")
+	flags.Var(choice(&q.entities, "given", "find"), "entities", "where mentions come from (default: given where a document has them)")
+	flags.Float32Var(&q.threshold, "threshold", 0, "the least `probability` to report (default: the model's own)")
+	flags.Var(choice(&q.pairs, "given", "find"), "pairs", "whether the model labels the ends of a document's links, or chooses the pairs (default: find)")
+}
+
+func (q *question) request(flags *pflag.FlagSet) (*medrelv1.ExtractRequest, error) {
+	request := &medrelv1.ExtractRequest{Model: q.model, Entities: entitySources[q.entities], Pairs: pairSources[q.pairs]}
+	if flags.Changed("threshold") {
+		if request.Threshold = &q.threshold; !(q.threshold >= 0 && q.threshold <= 1) {
+			return nil, errors.New("--threshold is a probability: give a number from 0 to 1")
+		}
+	}
+	return request, nil
 }
 
 // checkInput keeps a command from waiting silently on a terminal.

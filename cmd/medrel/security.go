@@ -72,7 +72,7 @@ func (o *publicPorts) start(ctx context.Context, p *process, reach func() (conne
 	if err != nil {
 		return s, err
 	}
-	s.grpc = p.newGateway(to, rpc.Options{TLS: s.httpTLS, MaxCalls: int(o.maxCalls)},
+	s.grpc, err = p.newGateway(to, rpc.Options{TLS: s.httpTLS, MaxCalls: int(o.maxCalls)},
 		rpc.Policy{Callers: callers, Rate: o.rate, Audit: telemetry.NewLogger(os.Stdout)})
 	s.http = func() (http.Handler, error) {
 		conn, err := p.connect(s.grpc)
@@ -81,7 +81,7 @@ func (o *publicPorts) start(ctx context.Context, p *process, reach func() (conne
 		}
 		return gateway.NewHTTP(ctx, s.grpc, conn, callers)
 	}
-	return s, nil
+	return s, err
 }
 
 // mutualTLS is the flags that secure the links between the gateway and the services.

@@ -65,6 +65,7 @@ func newServeAll(s *settings) *cobra.Command {
 		})
 	})
 	public.register(cmd.Flags())
+	p.jobs.register(cmd.Flags())
 	registerModels(cmd.Flags(), &models)
 	for _, service := range services {
 		if service.flags != nil {
@@ -96,6 +97,8 @@ func newServeGateway(s *settings) *cobra.Command {
 		})
 	})
 	public.register(cmd.Flags())
+	p.jobs.register(cmd.Flags())
+	registerLease(p, cmd.Flags())
 	mutual.register(cmd.Flags())
 	for _, service := range services {
 		targets[service.name] = cmd.Flags().String(service.name, service.address, "the `target` of that service: dns:///HOST:PORT, or HOST:PORT,...")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"time"
@@ -123,6 +124,7 @@ type process struct {
 	hardware hardware
 	capacity capacity
 	lease    time.Duration
+	jobs     jobWork
 	log      *slog.Logger
 	// evaluator runs a model for the trainer's worker.
 	evaluator publish.Serve
@@ -198,7 +200,7 @@ func (p *process) startServices(ctx context.Context, needed []string) (connectio
 }
 
 // newGateway returns the public server, which serves whichever listeners it is given.
-func (p *process) newGateway(to connections, options rpc.Options, policy rpc.Policy) *rpc.Server {
+func (p *process) newGateway(to connections, options rpc.Options, policy rpc.Policy) (*rpc.Server, error) {
 	link := func(name string) rpc.Link { return rpc.Link{Service: name, Conn: to[name], Log: p.log} }
 	options.Log, policy.Roles = p.log, gateway.Roles
 	server := rpc.NewPublicServer(options, policy)
@@ -206,10 +208,11 @@ func (p *process) newGateway(to connections, options rpc.Options, policy rpc.Pol
 		Tokenizer: link("tokenizer"), Candidates: link("candidates"), Inference: link("inference"), Scorer: link("scorer"),
 	})
 	api.Register(server)
-	if p.models != nil {
-		api.RegisterState(server, p.models, link("trainer"))
+	if p.models == nil {
+		return server, nil
 	}
-	return server
+	api.RegisterState(server, p.models, link("trainer"))
+	return server, p.addJobs(server, api)
 }
 
 // startOwnGateway is startServices, with a gateway that only this process can call.
@@ -218,11 +221,18 @@ func (p *process) startOwnGateway(ctx context.Context, needed []string) (*grpc.C
 	if err != nil {
 		return nil, err
 	}
-	return p.connect(p.newGateway(own, rpc.Options{}, rpc.Policy{Callers: &auth.Authenticator{}}))
+	server, err := p.newGateway(own, rpc.Options{}, rpc.Policy{Callers: &auth.Authenticator{}})
+	if err != nil {
+		return nil, err
+	}
+	return p.connect(server)
 }
 
 // work starts the workers.
 func (p *process) work(ctx context.Context) error {
+	if len(p.workers) > 0 && p.lease < time.Second {
+		return errors.New("--job-lease must be at least 1s")
+	}
 	for _, start := range p.workers {
 		stop, err := start(ctx)
 		if err != nil {

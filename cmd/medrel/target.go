@@ -30,6 +30,8 @@ type target struct {
 	server    string
 	tls       certs.Files
 	tokenFile string
+	// worksJobs has a command's own gateway work bulk jobs, which else wait for a server.
+	worksJobs bool
 }
 
 func (t *target) register(flags *pflag.FlagSet) {
@@ -49,6 +51,13 @@ func (t *target) with(ctx context.Context, models []string, work func(*client.Cl
 	conn, err := t.connect(ctx, p, models)
 	if err != nil {
 		return err
+	}
+	if t.worksJobs && t.server == "" {
+		stop, err := p.jobs.server.Work(ctx)
+		if err != nil {
+			return err
+		}
+		p.onClose(stop)
 	}
 	switch err = work(client.New(conn)); {
 	case err != nil && ctx.Err() != nil:

@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
 	"log/slog"
-	"time"
 
 	"github.com/spf13/pflag"
 	"google.golang.org/grpc"
@@ -32,9 +30,6 @@ func addTrainer(_ context.Context, p *process, to grpc.ServiceRegistrar) error {
 	}
 	medrelv1.RegisterTrainingServiceServer(to, server)
 	p.workers = append(p.workers, func(ctx context.Context) (func(), error) {
-		if p.lease < time.Second {
-			return nil, errors.New("--job-lease must be at least 1s")
-		}
 		// A library that does not load must not be found out at the end of a long run.
 		if err := onnx.Load(library); err != nil {
 			return nil, err

@@ -23,6 +23,7 @@ type Client struct {
 	Models   medrelv1.ModelServiceClient
 	Assets   medrelv1.AssetServiceClient
 	Training medrelv1.TrainingServiceClient
+	Jobs     medrelv1.JobServiceClient
 
 	extraction medrelv1.ExtractionServiceClient
 	scorer     medrelv1.ScorerServiceClient
@@ -42,6 +43,7 @@ func New(conn grpc.ClientConnInterface) *Client {
 		Models:     medrelv1.NewModelServiceClient(conn),
 		Assets:     medrelv1.NewAssetServiceClient(conn),
 		Training:   medrelv1.NewTrainingServiceClient(conn),
+		Jobs:       medrelv1.NewJobServiceClient(conn),
 		extraction: medrelv1.NewExtractionServiceClient(conn),
 		scorer:     medrelv1.NewScorerServiceClient(conn),
 	}

@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
-	"time"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/assets"
@@ -118,29 +115,13 @@ func (c *Client) ExportModel(ctx context.Context, model, dir string) error {
 
 // WatchTraining tells changed of each change in a job, and returns the job once it
 // has ended. After a first answer, it waits out any restart of the servers.
-func (c *Client) WatchTraining(ctx context.Context, id string, changed func(*medrelv1.TrainingJob)) (*medrelv1.TrainingJob, error) {
-	var job *medrelv1.TrainingJob
-	watch := func() error {
-		stream, err := c.Training.WatchTrainingJob(ctx, &medrelv1.WatchTrainingJobRequest{Id: id})
-		for err == nil {
-			var change *medrelv1.WatchTrainingJobResponse
-			if change, err = stream.Recv(); err == nil {
-				job = change.GetJob()
-				changed(job)
-			}
-		}
-		return err
-	}
-	for {
-		err := rpc.Patiently(ctx, watch)
-		if job.GetEndTime() != nil {
-			return job, nil
-		}
-		if job == nil || status.Code(err) != codes.Unavailable {
-			return nil, err
-		}
-		if err := rpc.Pause(ctx, time.Second); err != nil {
-			return nil, err
-		}
-	}
+func (c *Client) WatchTraining(ctx context.Context, id string, changed func(*medrelv1.TrainingJob)) (job *medrelv1.TrainingJob, err error) {
+	err = follow(ctx, false, func(ctx context.Context) (grpc.ServerStreamingClient[medrelv1.WatchTrainingJobResponse], error) {
+		return c.Training.WatchTrainingJob(ctx, &medrelv1.WatchTrainingJobRequest{Id: id})
+	}, func(change *medrelv1.WatchTrainingJobResponse) error {
+		job = change.GetJob()
+		changed(job)
+		return nil
+	})
+	return job, err
 }

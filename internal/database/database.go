@@ -31,8 +31,9 @@ type DB struct {
 }
 
 const (
+	sqliteBusyMillis = "30000"
 	// A commit is on disk when it returns, and what is deleted is overwritten.
-	sqliteSettings = "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=journal_mode(WAL)" +
+	sqliteSettings = "_txlock=immediate&_pragma=busy_timeout(" + sqliteBusyMillis + ")&_pragma=journal_mode(WAL)" +
 		"&_pragma=synchronous(FULL)&_pragma=foreign_keys(ON)&_pragma=secure_delete(ON)"
 	sqliteReaders       = 4
 	postgresConnections = 10

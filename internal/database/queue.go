@@ -95,6 +95,11 @@ func (q *Queue) Work(ctx context.Context) (stop func(), err error) {
 	}, nil
 }
 
+// Processes counts those that work this or any other queue, or did within a lease.
+func (q *Queue) Processes(ctx context.Context, from Querier) (int, error) {
+	return Column[int](from.QueryRowContext(ctx, `SELECT COUNT(*) FROM queue_leases WHERE expires_at >= `+q.db.now()))
+}
+
 func (q *Queue) keepLease(ctx context.Context) {
 	ticker := time.NewTicker(q.lease / 4)
 	defer ticker.Stop()

@@ -33,6 +33,7 @@ const (
 	RuntimeMissing    Reason = "RUNTIME_MISSING"
 	UnknownAsset      Reason = "UNKNOWN_ASSET"
 	UnknownJob        Reason = "UNKNOWN_JOB"
+	JobCancelled      Reason = "JOB_CANCELLED"
 	Conflict          Reason = "CONFLICT"
 	Unauthenticated   Reason = "UNAUTHENTICATED"
 	RoleMissing       Reason = "ROLE_MISSING"
@@ -62,6 +63,8 @@ func (r Reason) code() codes.Code {
 		return codes.NotFound
 	case BadBundle, RuntimeMissing, Conflict:
 		return codes.FailedPrecondition
+	case JobCancelled:
+		return codes.Canceled
 	case Unauthenticated:
 		return codes.Unauthenticated
 	case RoleMissing, ForeignOrigin:

@@ -4,6 +4,7 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -157,4 +158,9 @@ func Failed(documentID string, err error) *medrelv1.ExtractResponse {
 	s := status.Convert(err)
 	failure := &medrelv1.Failure{Code: int32(s.Code()), Reason: string(fault.ReasonOf(err)), Message: s.Message()}
 	return &medrelv1.ExtractResponse{DocumentId: documentID, Failure: failure}
+}
+
+// Refused is Failed for a whole request.
+func Refused(req *medrelv1.ExtractRequest, err error) *medrelv1.ExtractResponse {
+	return Failed(cmp.Or(req.GetDocument().GetId(), req.GetFile().GetName()), err)
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -69,11 +70,21 @@ func Document(ctx context.Context, work func(context.Context) error) error {
 	if !ok {
 		return errors.New("rpc.Document was called outside a handler")
 	}
-	c := &call{server: stream.server, method: stream.method + ":document", peer: stream.peer, caller: stream.caller}
+	const suffix = ":document" // A file in a stream has documents of its own.
+	c := &call{server: stream.server, method: strings.TrimSuffix(stream.method, suffix) + suffix, peer: stream.peer, caller: stream.caller}
 	return c.run(ctx, func(ctx context.Context) error {
 		if err := Patiently(ctx, func() error { return c.server.rates.take(c.caller.Name) }); err != nil {
 			return err
 		}
+		return Patiently(ctx, func() error { return work(ctx) })
+	})
+}
+
+// Later is Document for work that outlives the call that asked for it, on behalf of
+// the context's caller. It does not count against the caller's rate.
+func (s *Server) Later(ctx context.Context, method string, work func(context.Context) error) error {
+	c := &call{server: s, method: method, caller: caller.From(ctx)}
+	return c.run(ctx, func(ctx context.Context) error {
 		return Patiently(ctx, func() error { return work(ctx) })
 	})
 }

@@ -30,7 +30,7 @@ func (s checkedStream) RecvMsg(message any) error {
 	if r.malformed {
 		return fault.InvalidRequest.Errorf("the request is not a protobuf message of this method's type, or a string in it is not UTF-8")
 	}
-	return validate(message)
+	return Validate(message)
 }
 
 // received is a message, or the news that it could not be decoded. gRPC itself
@@ -51,8 +51,8 @@ func (c codec) Unmarshal(data mem.BufferSlice, into any) error {
 	return nil
 }
 
-// validate names the first field that breaks a rule, but not its value.
-func validate(message any) error {
+// Validate names the first field that breaks a rule, but not its value.
+func Validate(message any) error {
 	m, ok := message.(proto.Message)
 	if !ok {
 		return nil

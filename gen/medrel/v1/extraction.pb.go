@@ -435,7 +435,7 @@ type ExtractResponse struct {
 	// For a file with `multiple` set, a result for each document, in order. No other
 	// field is then set.
 	Results []*ExtractResponse `protobuf:"bytes,14,rep,name=results,proto3" json:"results,omitempty"`
-	// Among several results, why this document has none.
+	// In a stream, a job or `results`, why this document has none.
 	Failure       *Failure `protobuf:"bytes,15,opt,name=failure,proto3" json:"failure,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -711,9 +711,10 @@ const file_medrel_v1_extraction_proto_rawDesc = "" +
 	"\x17OFFSET_UNIT_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16OFFSET_UNIT_CODE_POINT\x10\x01\x12\x14\n" +
 	"\x10OFFSET_UNIT_UTF8\x10\x02\x12\x15\n" +
-	"\x11OFFSET_UNIT_UTF16\x10\x032Z\n" +
+	"\x11OFFSET_UNIT_UTF16\x10\x032\xab\x01\n" +
 	"\x11ExtractionService\x12E\n" +
-	"\aExtract\x12\x19.medrel.v1.ExtractRequest\x1a\x1a.medrel.v1.ExtractResponse\"\x03\x90\x02\x01B8Z6github.com/medrel/medrel/gen/medrel/v1;medrelv1b\x06proto3"
+	"\aExtract\x12\x19.medrel.v1.ExtractRequest\x1a\x1a.medrel.v1.ExtractResponse\"\x03\x90\x02\x01\x12O\n" +
+	"\rExtractStream\x12\x19.medrel.v1.ExtractRequest\x1a\x1a.medrel.v1.ExtractResponse\"\x03\x90\x02\x01(\x010\x01B8Z6github.com/medrel/medrel/gen/medrel/v1;medrelv1b\x06proto3"
 
 var (
 	file_medrel_v1_extraction_proto_rawDescOnce sync.Once
@@ -761,9 +762,11 @@ var file_medrel_v1_extraction_proto_depIdxs = []int32{
 	5,  // 12: medrel.v1.ExtractResponse.results:type_name -> medrel.v1.ExtractResponse
 	6,  // 13: medrel.v1.ExtractResponse.failure:type_name -> medrel.v1.Failure
 	4,  // 14: medrel.v1.ExtractionService.Extract:input_type -> medrel.v1.ExtractRequest
-	5,  // 15: medrel.v1.ExtractionService.Extract:output_type -> medrel.v1.ExtractResponse
-	15, // [15:16] is the sub-list for method output_type
-	14, // [14:15] is the sub-list for method input_type
+	4,  // 15: medrel.v1.ExtractionService.ExtractStream:input_type -> medrel.v1.ExtractRequest
+	5,  // 16: medrel.v1.ExtractionService.Extract:output_type -> medrel.v1.ExtractResponse
+	5,  // 17: medrel.v1.ExtractionService.ExtractStream:output_type -> medrel.v1.ExtractResponse
+	16, // [16:18] is the sub-list for method output_type
+	14, // [14:16] is the sub-list for method input_type
 	14, // [14:14] is the sub-list for extension type_name
 	14, // [14:14] is the sub-list for extension extendee
 	0,  // [0:14] is the sub-list for field type_name

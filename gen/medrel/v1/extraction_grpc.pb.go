@@ -19,7 +19,8 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	ExtractionService_Extract_FullMethodName = "/medrel.v1.ExtractionService/Extract"
+	ExtractionService_Extract_FullMethodName       = "/medrel.v1.ExtractionService/Extract"
+	ExtractionService_ExtractStream_FullMethodName = "/medrel.v1.ExtractionService/ExtractStream"
 )
 
 // ExtractionServiceClient is the client API for ExtractionService service.
@@ -29,7 +30,15 @@ const (
 // The public API: text in, relations out.
 type ExtractionServiceClient interface {
 	// Reads all of one document, or refuses it with the cause.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
 	Extract(ctx context.Context, in *ExtractRequest, opts ...grpc.CallOption) (*ExtractResponse, error)
+	// Answers each request as Extract would, several at once and in order. One that
+	// fails has a response with `failure` set, and the stream goes on. A sender is
+	// held back until it reads, so it must do both at once.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+	// buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+	// buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+	ExtractStream(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[ExtractRequest, ExtractResponse], error)
 }
 
 type extractionServiceClient struct {
@@ -50,6 +59,19 @@ func (c *extractionServiceClient) Extract(ctx context.Context, in *ExtractReques
 	return out, nil
 }
 
+func (c *extractionServiceClient) ExtractStream(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[ExtractRequest, ExtractResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &ExtractionService_ServiceDesc.Streams[0], ExtractionService_ExtractStream_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[ExtractRequest, ExtractResponse]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type ExtractionService_ExtractStreamClient = grpc.BidiStreamingClient[ExtractRequest, ExtractResponse]
+
 // ExtractionServiceServer is the server API for ExtractionService service.
 // All implementations must embed UnimplementedExtractionServiceServer
 // for forward compatibility.
@@ -57,7 +79,15 @@ func (c *extractionServiceClient) Extract(ctx context.Context, in *ExtractReques
 // The public API: text in, relations out.
 type ExtractionServiceServer interface {
 	// Reads all of one document, or refuses it with the cause.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
 	Extract(context.Context, *ExtractRequest) (*ExtractResponse, error)
+	// Answers each request as Extract would, several at once and in order. One that
+	// fails has a response with `failure` set, and the stream goes on. A sender is
+	// held back until it reads, so it must do both at once.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+	// buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+	// buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+	ExtractStream(grpc.BidiStreamingServer[ExtractRequest, ExtractResponse]) error
 	mustEmbedUnimplementedExtractionServiceServer()
 }
 
@@ -70,6 +100,9 @@ type UnimplementedExtractionServiceServer struct{}
 
 func (UnimplementedExtractionServiceServer) Extract(context.Context, *ExtractRequest) (*ExtractResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Extract not implemented")
+}
+func (UnimplementedExtractionServiceServer) ExtractStream(grpc.BidiStreamingServer[ExtractRequest, ExtractResponse]) error {
+	return status.Error(codes.Unimplemented, "method ExtractStream not implemented")
 }
 func (UnimplementedExtractionServiceServer) mustEmbedUnimplementedExtractionServiceServer() {}
 func (UnimplementedExtractionServiceServer) testEmbeddedByValue()                           {}
@@ -110,6 +143,13 @@ func _ExtractionService_Extract_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ExtractionService_ExtractStream_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(ExtractionServiceServer).ExtractStream(&grpc.GenericServerStream[ExtractRequest, ExtractResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type ExtractionService_ExtractStreamServer = grpc.BidiStreamingServer[ExtractRequest, ExtractResponse]
+
 // ExtractionService_ServiceDesc is the grpc.ServiceDesc for ExtractionService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -122,6 +162,13 @@ var ExtractionService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _ExtractionService_Extract_Handler,
 		},
 	},
-	Streams:  []grpc.StreamDesc{},
+	Streams: []grpc.StreamDesc{
+		{
+			StreamName:    "ExtractStream",
+			Handler:       _ExtractionService_ExtractStream_Handler,
+			ServerStreams: true,
+			ClientStreams: true,
+		},
+	},
 	Metadata: "medrel/v1/extraction.proto",
 }
