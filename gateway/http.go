@@ -23,6 +23,7 @@ import (
 // routes has an entry for each service in proto/http.yaml.
 var routes = []func(context.Context, *runtime.ServeMux, *grpc.ClientConn) error{
 	medrelv1.RegisterExtractionServiceHandler,
+	medrelv1.RegisterJobServiceHandler,
 	medrelv1.RegisterModelServiceHandler,
 	medrelv1.RegisterScorerServiceHandler,
 	medrelv1.RegisterAssetServiceHandler,
