@@ -41,6 +41,13 @@ trustedCAs: ""
 # A pod is ready once these models are loaded. Others load when they are asked for.
 models: [cdr]
 
+# Bulk jobs.
+jobs:
+  # The documents that each gateway replica has read at once. Raise it with the inference replicas.
+  concurrency: 8
+  # How long a job and its results, which hold patient text, are kept once it has no work to do.
+  retention: 168h
+
 tls:
   # The names by which callers outside the cluster reach medrel.
   hosts: []

@@ -258,7 +258,7 @@ func (p *pod) await(condition func() bool) {
 func stop(pods ...*pod) {
 	pods = slices.DeleteFunc(slices.Clone(pods), func(p *pod) bool { return p.cmd == nil || p.cmd.ProcessState != nil })
 	for _, p := range pods {
-		assert.NoError(p, p.cmd.Process.Signal(syscall.SIGTERM))
+		require.NoError(p, p.cmd.Process.Signal(syscall.SIGTERM))
 	}
 	for _, p := range pods {
 		assert.NoError(p, p.cmd.Wait(), p.log())

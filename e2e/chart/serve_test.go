@@ -50,6 +50,8 @@ func (a admin) agreesWith(user shell) {
 		want := user.run(medrel(), args...)
 		require.Greater(a, strings.Count(want, `"probability"`), 20)
 		assert.Equal(a, want, a.run(medrel(), args...))
+		job := a.run(medrel(), append([]string{"job", "submit"}, args[1:]...)...)
+		assert.Equal(a, want, a.run(medrel(), "job", "results", strings.TrimSpace(job)))
 	}
 	predicted := filepath.Join(a.TempDir(), "predicted.txt")
 	require.NoError(a, os.WriteFile(predicted, []byte(a.run(medrel(), "extract", corpus, "--to=pubtator")), 0o600))

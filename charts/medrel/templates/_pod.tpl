@@ -72,6 +72,8 @@ imagePullSecrets:
 - --tls-cert=/etc/medrel/tls/tls.crt
 - --tls-key=/etc/medrel/tls/tls.key
 - --callers=/etc/medrel/callers/callers.yaml
+- --job-concurrency={{ int $.Values.jobs.concurrency }}
+- --job-retention={{ $.Values.jobs.retention }}
 {{- if $.Values.auth.clientCA }}
 - --client-ca=/etc/medrel/config/client-ca.crt
 {{- end }}
