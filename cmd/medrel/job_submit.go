@@ -41,7 +41,7 @@ func newJobSubmit(t *target) *cobra.Command {
 			}
 			create := &medrelv1.CreateJobRequest{RequestId: cmp.Or(requestID, rand.Text()), Settings: &medrelv1.JobSettings{
 				Model: request.GetModel(), Entities: request.GetEntities(), Pairs: request.GetPairs(),
-				Threshold: request.Threshold, //nolint:protogetter // unset differs from 0
+				Threshold: request.Threshold,
 			}}
 			if format != "jsonl" {
 				create.Settings.OutputFormat = format

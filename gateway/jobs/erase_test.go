@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -26,8 +27,8 @@ const (
 )
 
 // secrets are documents of many sizes.
-func secrets(count int, seed uint64) []*medrelv1.Document {
-	all, random := documents(count, ""), rand.New(rand.NewPCG(seed, 0))
+func secrets(count int) []*medrelv1.Document {
+	all, random := documents(count, ""), rand.New(rand.NewPCG(1, 0))
 	for _, doc := range all {
 		doc.Text, doc.Notices = strings.Repeat(inText, 1+random.IntN(60)), []string{inResult}
 	}
@@ -49,30 +50,34 @@ func (r replica) holds(s servertest.Storage, secret string) bool {
 }
 
 func TestTextGoesWhenItsDocumentIsDone(t *testing.T) {
+	t.Parallel()
 	servertest.EachStorage(t, func(t *testing.T, s servertest.Storage) {
-		r := newReplica(t, s, succeed, jobs.Options{})
-		ids := []string{r.submit(secrets(600, 0))}
-		// Small rows are the ones that SQLite moves about.
-		for seed := range uint64(40) {
-			ids = append(ids, r.submit(secrets(1, seed)))
+		// SQLite moves rows about when small ones grow, so many batches here are one document with a long result.
+		r := newReplica(t, s, func(_ context.Context, doc *medrelv1.Document) error {
+			doc.Notices = append(doc.Notices, strings.Repeat("long", len(doc.GetText())*7%500))
+			return nil
+		}, jobs.Options{})
+		all, id := secrets(600), r.create("").GetId()
+		for i := range int64(300) {
+			_, err := r.send(t.Context(), id, i, all[i:i+1]).CloseAndRecv()
+			require.NoError(t, err)
 		}
+		_, err := r.SubmitJob(t.Context(), id, slices.Values(all))
+		require.NoError(t, err)
 		require.True(t, r.holds(s, inText))
 		r.work()
-		for _, id := range ids {
-			require.Empty(t, r.failures(id))
-		}
+		require.Empty(t, r.failures(id))
 		require.Eventually(t, func() bool { return !r.holds(s, inText) }, 10*time.Second, 10*glance)
 
 		require.True(t, r.holds(s, inResult))
-		for _, id := range ids {
-			_, err := r.Jobs.DeleteJob(t.Context(), &medrelv1.DeleteJobRequest{Id: id})
-			require.NoError(t, err)
-		}
+		_, err = r.Jobs.DeleteJob(t.Context(), &medrelv1.DeleteJobRequest{Id: id})
+		require.NoError(t, err)
 		assert.False(t, r.holds(s, inResult))
 	})
 }
 
 func TestCancelKeepsResultsAndErasesTheRest(t *testing.T) {
+	t.Parallel()
 	servertest.EachStorage(t, func(t *testing.T, s servertest.Storage) {
 		release := make(chan struct{})
 		r := newReplica(t, s, func(_ context.Context, doc *medrelv1.Document) error {
@@ -100,10 +105,11 @@ func TestCancelKeepsResultsAndErasesTheRest(t *testing.T) {
 }
 
 func TestAJobGoesAfterItsRetentionTime(t *testing.T) {
+	t.Parallel()
 	servertest.EachStorage(t, func(t *testing.T, s servertest.Storage) {
 		const retention = time.Second
 		r := newReplica(t, s, succeed, jobs.Options{Retention: retention})
-		abandoned, id := r.create("key").GetId(), r.submit(append(secrets(3, 0), documents(4500, "")...))
+		abandoned, id := r.create("key").GetId(), r.submit(append(secrets(3), documents(4500, "")...))
 		time.Sleep(retention)
 		assert.Nil(t, r.get(id).GetExpireTime(), "a job with work to do is kept")
 		assert.NotEqual(t, abandoned, r.create("key").GetId())

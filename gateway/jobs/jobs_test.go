@@ -34,6 +34,7 @@ func (r replica) send(ctx context.Context, id string, position int64, all []*med
 }
 
 func TestASubmissionResumesAndAddsNothingTwice(t *testing.T) {
+	t.Parallel()
 	servertest.EachStorage(t, func(t *testing.T, s servertest.Storage) {
 		var reads atomic.Int64
 		r := newReplica(t, s, func(context.Context, *medrelv1.Document) error { reads.Add(1); return nil }, jobs.Options{})
@@ -74,6 +75,7 @@ func TestASubmissionResumesAndAddsNothingTwice(t *testing.T) {
 }
 
 func TestOnlyItsOwnerSeesAJob(t *testing.T) {
+	t.Parallel()
 	servertest.EachStorage(t, func(t *testing.T, s servertest.Storage) {
 		r := newReplica(t, s, succeed, jobs.Options{})
 		id := r.create("key").GetId()
@@ -103,6 +105,7 @@ func TestOnlyItsOwnerSeesAJob(t *testing.T) {
 }
 
 func TestARetryReadsOnlyWhatTheServerFailed(t *testing.T) {
+	t.Parallel()
 	servertest.EachStorage(t, func(t *testing.T, s servertest.Storage) {
 		var (
 			mended atomic.Bool
@@ -148,6 +151,7 @@ func TestARetryReadsOnlyWhatTheServerFailed(t *testing.T) {
 }
 
 func TestAnOutageFailsOnlyTheDocumentThatCausesIt(t *testing.T) {
+	t.Parallel()
 	var refusals atomic.Int64
 	r := newReplica(t, servertest.Storage{Home: t.TempDir()}, func(_ context.Context, doc *medrelv1.Document) error {
 		// More refusals than the documents under way have tries.
@@ -161,6 +165,7 @@ func TestAnOutageFailsOnlyTheDocumentThatCausesIt(t *testing.T) {
 }
 
 func TestADocumentThatKillsItsGatewayFailsAlone(t *testing.T) {
+	t.Parallel()
 	servertest.EachStorage(t, func(t *testing.T, s servertest.Storage) {
 		reached := make(chan struct{})
 		deadly := func(ctx context.Context, doc *medrelv1.Document) error {
@@ -189,6 +194,7 @@ func TestADocumentThatKillsItsGatewayFailsAlone(t *testing.T) {
 }
 
 func TestASmallJobDoesNotWaitForALargeOne(t *testing.T) {
+	t.Parallel()
 	servertest.EachStorage(t, func(t *testing.T, s servertest.Storage) {
 		var atOnce atomic.Int64
 		r := newReplica(t, s, func(ctx context.Context, _ *medrelv1.Document) error {
