@@ -60,19 +60,20 @@ func (p *progress) left() time.Duration {
 }
 
 func (p *progress) epoch(number int, result Epoch) {
-	line := fmt.Sprintf("epoch %d/%d  loss %.4f", number+1, p.epochs, result.Loss)
+	var line strings.Builder
+	fmt.Fprintf(&line, "epoch %d/%d  loss %.4f", number+1, p.epochs, result.Loss)
 	for _, name := range slices.Sorted(maps.Keys(result.Scores)) {
-		line += fmt.Sprintf("  %s %.4f", strings.Replace(name, "_f1", " F1", 1), result.Scores[name])
+		fmt.Fprintf(&line, "  %s %.4f", strings.Replace(name, "_f1", " F1", 1), result.Scores[name])
 	}
 	for _, label := range slices.Sorted(maps.Keys(result.Thresholds)) {
 		if threshold := result.Thresholds[label]; len(result.Scores) > 0 && threshold > 0 {
-			line += fmt.Sprintf(" (%s at %.2f)", label, threshold)
+			fmt.Fprintf(&line, " (%s at %.2f)", label, threshold)
 		}
 	}
 	if p.pieces > 0 {
-		line += fmt.Sprintf("  %.0f tokens/s", float64(p.pieces)/p.learning.Seconds())
+		fmt.Fprintf(&line, "  %.0f tokens/s", float64(p.pieces)/p.learning.Seconds())
 	}
-	fmt.Fprintf(p.lines, "%s  %s left\n", line, p.left())
+	fmt.Fprintf(p.lines, "%s  %s left\n", line.String(), p.left())
 	p.pieces, p.learning = 0, 0
 }
 

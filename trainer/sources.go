@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -66,20 +65,23 @@ func readSources(r *recipe.Recipe, folder string) (*sources, error) {
 
 // digest is the hex SHA-256 of a file, or of a folder's files in name order.
 func digest(path string) (string, error) {
-	sum := sha256.New()
-	path, err := filepath.EvalSymlinks(path)
+	path, err := filepath.Abs(path)
 	if err != nil {
 		return "", err
 	}
-	err = filepath.Walk(path, func(path string, _ fs.FileInfo, err error) error {
-		if info, statErr := os.Stat(path); err != nil || statErr != nil || !info.Mode().IsRegular() {
-			return errors.Join(err, statErr)
+	sum, folder := sha256.New(), os.DirFS(filepath.Dir(path))
+	err = fs.WalkDir(folder, filepath.Base(path), func(name string, _ fs.DirEntry, err error) error {
+		if info, statErr := fs.Stat(folder, name); err != nil || statErr != nil || !info.Mode().IsRegular() {
+			return cmp.Or(err, statErr)
 		}
-		content, err := os.ReadFile(path)
+		content, err := fs.ReadFile(folder, name)
 		sum.Write(content)
 		return err
 	})
-	return fmt.Sprintf("%x", sum.Sum(nil)), err
+	if err != nil {
+		return "", fmt.Errorf("in %s: %w", filepath.Dir(path), err)
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil)), nil
 }
 
 func (s *sources) trainingTexts() (texts []string) {

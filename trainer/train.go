@@ -163,6 +163,6 @@ func (r *Run) trained() (*bundle.Bundle, error) {
 	best, manifest := r.state.Epochs[r.state.Best], r.data.manifest
 	manifest.Thresholds = best.Thresholds
 	manifest.Scores = map[string]float64{"epoch": float64(r.state.Best + 1), "loss": best.Loss}
-	maps.Copy(manifest.Scores, best.Scores)
+	maps.Copy(manifest.GetScores(), best.Scores)
 	return bundle.New(manifest, map[string][]byte{WeightsFile: saved, bundle.LexiconFile: r.data.lexicon})
 }

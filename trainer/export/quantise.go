@@ -56,7 +56,7 @@ func Quantise(fp32 []byte) ([]byte, error) {
 	if !rewritten {
 		return nil, errors.New("the graph has no weight matrix to quantise")
 	}
-	graph.Initializer = slices.DeleteFunc(graph.Initializer, func(t *protos.TensorProto) bool { return !used[t.GetName()] })
+	graph.Initializer = slices.DeleteFunc(graph.GetInitializer(), func(t *protos.TensorProto) bool { return !used[t.GetName()] })
 	model.OpsetImport = append(model.OpsetImport, &protos.OperatorSetIdProto{Domain: microsoftDomain, Version: 1})
 	return proto.MarshalOptions{Deterministic: true}.Marshal(&model)
 }

@@ -20,7 +20,7 @@ func evaluate(t *testing.T, build func(g *Graph) []*Node) [][]float32 {
 	backend, err := gobackend.New("")
 	require.NoError(t, err)
 	defer backend.Finalize()
-	outputs, err := MustNewExec(backend, build).Exec()
+	outputs, err := MustNewExec(backend, build).Call()
 	require.NoError(t, err)
 	values := make([][]float32, len(outputs))
 	for i, output := range outputs {

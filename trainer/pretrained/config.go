@@ -35,10 +35,8 @@ func readConfig(ctx context.Context, from *files) (Config, error) {
 		Positions  string `json:"position_embedding_type"`
 		Decoder    bool   `json:"is_decoder"`
 	}{
-		Config: Config{
-			VocabSize: 30522, HiddenSize: 768, Layers: 12, Heads: 12,
-			IntermediateSize: 3072, MaxPositions: 512, LayerNormEps: 1e-12,
-		},
+		VocabSize: 30522, HiddenSize: 768, Layers: 12, Heads: 12,
+		IntermediateSize: 3072, MaxPositions: 512, LayerNormEps: 1e-12,
 		Type: "bert", Activation: "gelu", Positions: "absolute",
 	}
 	if err := json.Unmarshal(text, &stored); err != nil {

@@ -24,9 +24,9 @@ import (
 
 const (
 	configFile          = "config.json"
-	tokenizerConfigFile = "tokenizer_config.json"
+	tokenizerConfigFile = "tokenizer_config.json" //nolint:gosec // not that kind of token
 	vocabFile           = "vocab.txt"
-	tokenizerFile       = "tokenizer.json"
+	tokenizerFile       = "tokenizer.json" //nolint:gosec // nor this
 	safetensorsFile     = "model.safetensors"
 	torchFile           = "pytorch_model.bin"
 )

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/nlpodyssey/gopickle/pickle"
 	"github.com/nlpodyssey/gopickle/types"
@@ -169,10 +170,10 @@ func (v *strided) rowMajor() ([]float32, bool) {
 		return []float32{}, true
 	}
 	last, step, contiguous := v.offset, 1, true
-	for axis := len(v.shape) - 1; axis >= 0; axis-- {
-		last += (v.shape[axis] - 1) * v.stride[axis]
-		contiguous = contiguous && (v.shape[axis] == 1 || v.stride[axis] == step)
-		step *= v.shape[axis]
+	for axis, v0 := range slices.Backward(v.shape) {
+		last += (v0 - 1) * v.stride[axis]
+		contiguous = contiguous && (v0 == 1 || v.stride[axis] == step)
+		step *= v0
 	}
 	if last >= len(values) {
 		return nil, false

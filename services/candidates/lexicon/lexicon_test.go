@@ -15,9 +15,20 @@ import (
 func corpus() []*medrelv1.Document {
 	var docs []*medrelv1.Document
 	for _, row := range [][3]string{
-		{"tremor", "T2"}, {"tremor", "MESH:T2"}, {"tremor", "T1"}, {"rash", "R2"}, {"rash", "R1"}, {"malaise", "-1"},
-		{"renal and liver failure", "F2|F1", "renal failure|liver failure"}, {"MG", "M1"}, {"hypertension", "H1"},
-		{"left to right shunt", "S1"}, {"type 1 stage 2", "Y1"}, {"stimulant", "A1"}, {"stimulants", "A2"}, {"an \"odd\"\tname", "O\t1"},
+		{"tremor", "T2"},
+		{"tremor", "MESH:T2"},
+		{"tremor", "T1"},
+		{"rash", "R2"},
+		{"rash", "R1"},
+		{"malaise", "-1"},
+		{"renal and liver failure", "F2|F1", "renal failure|liver failure"},
+		{"MG", "M1"},
+		{"hypertension", "H1"},
+		{"left to right shunt", "S1"},
+		{"type 1 stage 2", "Y1"},
+		{"stimulant", "A1"},
+		{"stimulants", "A2"},
+		{"an \"odd\"\tname", "O\t1"},
 	} {
 		docs = append(docs, &medrelv1.Document{Text: row[0], Mentions: []*medrelv1.Mention{
 			{End: int32(len(row[0])), Type: "Disease", ConceptIds: []string{row[1]}, Parts: strings.Split(row[2], "|")},

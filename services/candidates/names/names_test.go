@@ -36,7 +36,7 @@ func TestKeyKeepsThingsApart(t *testing.T) {
 func resolveLast(marked string) string {
 	var text string
 	var mentions []*medrelv1.Mention
-	for _, piece := range strings.Split(marked, "«") {
+	for piece := range strings.SplitSeq(marked, "«") {
 		if name, rest, ok := strings.Cut(piece, "»"); ok {
 			start := int32(utf8.RuneCountInString(text))
 			mentions = append(mentions, &medrelv1.Mention{Start: start, End: start + int32(utf8.RuneCountInString(name)), Text: name})

@@ -83,8 +83,16 @@ func fold(word string) string {
 }
 
 var endings = [][2]string{
-	{"ies", "y"}, {"sses", "ss"}, {"shes", "sh"}, {"xes", "x"}, {"erdoses", "erdose"}, {"oses", "osis"},
-	{"ss", "ss"}, {"us", "us"}, {"is", "is"}, {"s", ""},
+	{"ies", "y"},
+	{"sses", "ss"},
+	{"shes", "sh"},
+	{"xes", "x"},
+	{"erdoses", "erdose"},
+	{"oses", "osis"},
+	{"ss", "ss"},
+	{"us", "us"},
+	{"is", "is"},
+	{"s", ""},
 }
 
 func singular(word string) string {

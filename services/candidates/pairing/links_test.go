@@ -58,8 +58,10 @@ func TestGivenPairs(t *testing.T) {
 	require.ErrorContains(t, err, "none of the document's 0 links")
 
 	req.Document.Links = []*medrelv1.Link{
-		{FromId: "E29", ToId: "E0"}, {FromId: "E1", ToId: "E2", Type: "after"},
-		{FromId: "E1", ToId: "Discharge"}, {FromId: "E3", ToId: "E4", Type: "MODIFY"},
+		{FromId: "E29", ToId: "E0"},
+		{FromId: "E1", ToId: "E2", Type: "after"},
+		{FromId: "E1", ToId: "Discharge"},
+		{FromId: "E3", ToId: "E4", Type: "MODIFY"},
 	}
 	got, err := pairing.Generate(timeTask(0), nil, req)
 	require.NoError(t, err)
@@ -75,7 +77,8 @@ func TestFoundPartsOfADateAreOneTime(t *testing.T) {
 	req.Document.Text = "Seen 12 March 2021 with fever......"[:len(req.GetDocument().GetText())]
 	for probability, want := range map[*float32][]string{new(float32(0.9)): {"2021-03-12", ""}, nil: {"", "2021-03", ""}} {
 		req.Document.Mentions = []*medrelv1.Mention{
-			{Start: 5, End: 7, Type: "EVENT", Probability: probability}, {Start: 8, End: 18, Type: "TIMEX3", Probability: probability},
+			{Start: 5, End: 7, Type: "EVENT", Probability: probability},
+			{Start: 8, End: 18, Type: "TIMEX3", Probability: probability},
 			{Start: 24, End: 29, Type: "EVENT", Probability: probability},
 		}
 		got, err := pairing.Generate(timeTask(2), nil, req)

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
-
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/limits"
@@ -133,5 +131,5 @@ func highestProbability(same []*medrelv1.Mention) *float32 {
 		}
 		highest = max(highest, m.GetProbability())
 	}
-	return proto.Float32(highest)
+	return new(highest)
 }

@@ -18,7 +18,8 @@ func TestSampleNegatives(t *testing.T) {
 		assert.Subset(t, kept, []int{3, 50, 99})
 		assert.IsIncreasing(t, kept)
 	}
-	assert.Equal(t, pairing.SampleNegatives(positive, 3, 7), pairing.SampleNegatives(positive, 3, 7))
-	assert.NotEqual(t, pairing.SampleNegatives(positive, 3, 7), pairing.SampleNegatives(positive, 3, 8))
+	first := pairing.SampleNegatives(positive, 3, 7)
+	assert.Equal(t, first, pairing.SampleNegatives(positive, 3, 7))
+	assert.NotEqual(t, first, pairing.SampleNegatives(positive, 3, 8))
 	assert.Empty(t, pairing.SampleNegatives(nil, 1, 7))
 }

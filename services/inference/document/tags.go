@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
-
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 )
 
@@ -47,7 +45,7 @@ func Tags(task *medrelv1.Task, pieces *medrelv1.Pieces, mentions []*medrelv1.Men
 func (r *Reading) Mentions() []*medrelv1.Mention {
 	tags := bestTags(r.Tags, r.pieces.GetContinues())
 	var mentions []*medrelv1.Mention
-	for first := 0; first < len(tags); first++ {
+	for first := range tags {
 		if tags[first] == outside || isInside(tags[first]) {
 			continue
 		}
@@ -60,7 +58,7 @@ func (r *Reading) Mentions() []*medrelv1.Mention {
 			Start:       r.pieces.GetStarts()[first],
 			End:         r.pieces.GetEnds()[last],
 			Type:        r.model.GetTask().GetEntityTypes()[typeOf(tags[first])],
-			Probability: proto.Float32(float32(math.Exp(float64(logProbability) / float64(last-first+1)))),
+			Probability: new(float32(math.Exp(float64(logProbability) / float64(last-first+1)))),
 		})
 	}
 	return mentions

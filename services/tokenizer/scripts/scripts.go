@@ -54,10 +54,10 @@ func Check(text string, sentences []*medrelv1.Span, known []string) error {
 		return refuse(known, "the text is mostly in the %s script", script)
 	}
 	for _, span := range sentences {
-		sentence := all[span.Start:span.End]
+		sentence := all[span.GetStart():span.GetEnd()]
 		script, foreign, familiar := measure(sentence, known)
 		if foreign > familiar && isStatement(sentence, foreign, familiar) {
-			return refuse(known, "the sentence at %d-%d is in the %s script", span.Start, span.End, script)
+			return refuse(known, "the sentence at %d-%d is in the %s script", span.GetStart(), span.GetEnd(), script)
 		}
 	}
 	return nil

@@ -31,7 +31,7 @@ func TestCheckPasses(t *testing.T) {
 		english + "\n\nИван Петрович Сидоров",
 		english + "She took Xiao Chai Hu Tang (小柴胡汤) from Dr. Παπαδόπουλος.",
 	} {
-		assert.NoError(t, check(text, "Latin"), text)
+		require.NoError(t, check(text, "Latin"), text)
 	}
 	assert.NoError(t, check("患者的 TSH 升高。", "Han"))
 	assert.NoError(t, check("Привет, мир"))

@@ -16,7 +16,7 @@ import (
 func split(text string, titleEnd int) []string {
 	var found []string
 	for _, span := range sentences.Split(text, titleEnd) {
-		found = append(found, string([]rune(text)[span.Start:span.End]))
+		found = append(found, string([]rune(text)[span.GetStart():span.GetEnd()]))
 	}
 	return found
 }
@@ -76,11 +76,11 @@ func TestEveryCharacterLiesInOneSentence(t *testing.T) {
 		titleEnd := rapid.IntRange(0, len(all)).Draw(t, "titleEnd")
 		var done int32
 		for _, span := range sentences.Split(text, titleEnd) {
-			require.Less(t, span.Start, span.End)
-			require.Empty(t, strings.TrimSpace(string(all[done:span.Start])))
-			require.False(t, unicode.IsSpace(all[span.Start]) || unicode.IsSpace(all[span.End-1]))
-			require.False(t, int(span.Start) < titleEnd && titleEnd < int(span.End))
-			done = span.End
+			require.Less(t, span.GetStart(), span.GetEnd())
+			require.Empty(t, strings.TrimSpace(string(all[done:span.GetStart()])))
+			require.False(t, unicode.IsSpace(all[span.GetStart()]) || unicode.IsSpace(all[span.GetEnd()-1]))
+			require.False(t, int(span.GetStart()) < titleEnd && titleEnd < int(span.GetEnd()))
+			done = span.GetEnd()
 		}
 		require.Empty(t, strings.TrimSpace(string(all[done:])))
 	}

@@ -32,7 +32,7 @@ func TestAgreesWithHuggingFace(t *testing.T) {
 			require.NoError(t, err)
 		}
 		got := tokenizers[want.Vocab].Encode(want.Text)
-		assert.Equal(t, want.IDs, got.Ids, "%s: %+q", want.Vocab, want.Text)
+		assert.Equal(t, want.IDs, got.GetIds(), "%s: %+q", want.Vocab, want.Text)
 		assert.Equal(t, want.Offsets, offsets(got), "%s: %+q", want.Vocab, want.Text)
 	}
 }

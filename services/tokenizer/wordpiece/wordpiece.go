@@ -149,7 +149,7 @@ func (e *encoder) endWord() {
 	if e.size == 0 {
 		return
 	}
-	p, before := e.pieces, len(e.pieces.Ids)
+	p, before := e.pieces, len(e.pieces.GetIds())
 	set, done := &e.initial, 0
 	for done < e.size && e.characters <= longestWord {
 		id, size := set.longestPrefix(e.word[done:e.size])
@@ -160,7 +160,7 @@ func (e *encoder) endWord() {
 		set, done = &e.inner, done+size
 	}
 	if done < e.size {
-		p.Ids, p.Starts, p.Ends, p.Continues = p.Ids[:before], p.Starts[:before], p.Ends[:before], p.Continues[:before]
+		p.Ids, p.Starts, p.Ends, p.Continues = p.GetIds()[:before], p.GetStarts()[:before], p.GetEnds()[:before], p.GetContinues()[:before]
 		e.emit(e.unknown, e.origin[0], e.last+1, false)
 	}
 	e.size, e.characters = 0, 0

@@ -26,8 +26,8 @@ func newTokenizer(t *testing.T, opts wordpiece.Options) *wordpiece.Tokenizer {
 
 func offsets(p *medrelv1.Pieces) [][2]int32 {
 	spans := [][2]int32{}
-	for i := range p.Ids {
-		spans = append(spans, [2]int32{p.Starts[i], p.Ends[i]})
+	for i := range p.GetIds() {
+		spans = append(spans, [2]int32{p.GetStarts()[i], p.GetEnds()[i]})
 	}
 	return spans
 }
@@ -51,9 +51,9 @@ func TestEncode(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			got := newTokenizer(t, c.opts).Encode(c.text)
 			var pieces []string
-			for i, id := range got.Ids {
+			for i, id := range got.GetIds() {
 				pieces = append(pieces, tokens[id])
-				assert.Equal(t, strings.HasPrefix(tokens[id], "##"), got.Continues[i])
+				assert.Equal(t, strings.HasPrefix(tokens[id], "##"), got.GetContinues()[i])
 			}
 			assert.Equal(t, c.pieces, strings.Join(pieces, " "))
 			assert.Equal(t, c.offsets, offsets(got))
@@ -65,7 +65,7 @@ func TestEncodeConcurrently(t *testing.T) {
 	tokenizer := newTokenizer(t, uncased)
 	var group sync.WaitGroup
 	for n := 93; n <= 100; n++ {
-		group.Go(func() { assert.Len(t, tokenizer.Encode(strings.Repeat("á", n)).Ids, n) })
+		group.Go(func() { assert.Len(t, tokenizer.Encode(strings.Repeat("á", n)).GetIds(), n) })
 	}
 	group.Wait()
 }
