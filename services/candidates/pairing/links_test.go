@@ -90,3 +90,15 @@ func TestFoundPartsOfADateAreOneTime(t *testing.T) {
 		assert.Equal(t, want, times)
 	}
 }
+
+func TestADiscontinuousMentionKeepsItsFragments(t *testing.T) {
+	req := summary(1)
+	req.Document.Mentions[0].Fragments = []*medrelv1.Span{{Start: 17, End: 21}, {Start: 25, End: 27}}
+	got, err := pairing.Generate(timeTask(2), nil, req)
+	require.NoError(t, err)
+	assert.Len(t, got.GetMentions()[0].GetFragments(), 2)
+
+	req.Document.Mentions[0].Fragments[1].End = 99
+	_, err = pairing.Generate(timeTask(2), nil, req)
+	assert.ErrorContains(t, err, "fragment outside")
+}

@@ -53,7 +53,7 @@ func canonicalMentions(t *medrelv1.Task, text []rune, given []*medrelv1.Mention)
 			Assertion: agreedAssertion(same), Probability: highestProbability(same),
 		}
 		first := slices.MinFunc(same, func(a, b *medrelv1.Mention) int { return cmp.Compare(a.GetId(), b.GetId()) })
-		m.Id, m.Attributes = first.GetId(), first.GetAttributes()
+		m.Id, m.Attributes, m.Fragments = first.GetId(), first.GetAttributes(), first.GetFragments()
 		m.ConceptIds, m.Parts = concept.Of(same...)
 		mentions = append(mentions, m)
 	}
@@ -86,6 +86,10 @@ func problemWith(m *medrelv1.Mention, text []rune) string {
 		return "does not end after it starts: " + units
 	case m.GetStart() < 0 || int(m.GetEnd()) > len(text):
 		return "lies outside the text: " + units
+	case slices.ContainsFunc(m.GetFragments(), func(f *medrelv1.Span) bool {
+		return f.GetStart() < m.GetStart() || f.GetStart() > f.GetEnd() || f.GetEnd() > m.GetEnd()
+	}):
+		return "has a fragment outside its own start and end: " + units
 	case strings.TrimSpace(m.GetType()) == "":
 		return "has no type: give it one of the model's entity types"
 	}
