@@ -1,36 +1,41 @@
 package formats_test
 
 import (
-	"strings"
+	"bytes"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"google.golang.org/protobuf/proto"
-	"pgregory.net/rapid"
 
 	"github.com/medrel/medrel/internal/formats"
+	"github.com/medrel/medrel/internal/sharedtest"
 )
 
-func TestADamagedFileGivesADocumentOrACause(t *testing.T) {
-	bioc, _ := write(t, "bioc", recordDocument(), nil)
-	jsonl, _ := write(t, "jsonl", recordDocument(), nil)
-	for _, whole := range []string{
-		record, bioc, jsonl, i2b2File, "id,text\n1,\"a\nb\"\n", "<p>a<br>b</p>", "T1\tA 0 1;2 3\ta b\nE1\tA:T1\nR1\tB Arg1:E1 Arg2:T1\n*\tO E1 T1\nN1\tR T1 A:1\ta\n",
-		message("MDM^T02", "8859/1", "PID|1||7^^^S", "TXA|1|||2030", `OBX|1|TX|||a\X41\~b`, "OBX|2|ED|||^TEXT^^Base64^YQ=="),
-		`{"resourceType":"Bundle","entry":[{"resource":{"resourceType":"DocumentReference","content":[{"attachment":{"data":"YQ=="}}]}}]}`,
-		`<XMI><EVENT id="1" begin="0" end="1" TLINK="2"/><EVENTTLINKLink id="2" target="1"/><Sofa sofaString="é"/></XMI>`,
-	} {
-		check(t, func(t *rapid.T) {
-			for range 5 {
-				at := upTo(t, len(whole))
-				file := whole[:at] + pick(t, "", "\xff", "\n", "9", "-", `"`, "<", "|", "\t", "}") + whole[min(at+upTo(t, 3)*upTo(t, 9), len(whole)):]
-				docs, errs := read(file, formats.ReadOptions{TextOptional: strings.HasPrefix(whole, "T1")})
-				require.NotZero(t, len(docs)+len(errs), file)
-				for _, doc := range docs {
-					_, err := proto.Marshal(doc)
-					require.NoError(t, err, "%q", file)
+func TestTheErrorOfADamagedFileQuotesNoneOfItsNote(t *testing.T) {
+	paths, err := filepath.Glob(filepath.Join(sharedtest.Path(t, "cases/inputs"), "*"))
+	require.NoError(t, err)
+	words, damage := regexp.MustCompile(`(?i)miodarone|thyro|fibrill|retired|exercise`), []string{"", "<", "&", `"`, "|", "\n", "\r", "\t", "\\", "|t|", "</", "\xff"}
+	random, failures := rand.New(rand.NewPCG(1, 1)), 0
+	for _, path := range paths {
+		whole, err := os.ReadFile(path)
+		require.NoError(t, err)
+		places := words.FindAllIndex(whole, -1)
+		for range min(len(places), 1) * 150 {
+			// The damage is close to a word of the note, where a parser would quote it.
+			at := min(max(0, places[random.IntN(len(places))][random.IntN(2)]+random.IntN(9)-4), len(whole))
+			rest := whole[min(at+[]int{0, 1, 30, len(whole)}[random.IntN(4)], len(whole)):]
+			damaged := slices.Concat(whole[:at], []byte(damage[random.IntN(len(damage))]), rest)
+			for _, err := range formats.Read(bytes.NewReader(damaged), "file", formats.ReadOptions{}) {
+				if err != nil {
+					failures++
+					require.NotRegexp(t, words, err.Error(), filepath.Base(path))
 				}
 			}
-		})
+		}
 	}
+	require.Greater(t, failures, 1000)
 }

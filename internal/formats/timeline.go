@@ -25,12 +25,12 @@ func writeTimeline(out *output, result *medrelv1.ExtractResponse) {
 				earlier = append(earlier, number(before+1))
 			}
 		}
-		link := "↓"
+		link, also := "↓", " also"
 		if !slices.Contains(step.GetAfter(), previous) {
-			link = "┊ order unknown"
+			link, also = "┊ order unknown", ""
 		}
 		if len(earlier) > 0 {
-			link += fmt.Sprintf(" (%d is after %s)", i+1, strings.Join(earlier, ", "))
+			link += fmt.Sprintf(" (%d is%s after %s)", i+1, also, strings.Join(earlier, ", "))
 		}
 		if i > 0 {
 			writeWrapped(out, joint, joint, link)

@@ -77,7 +77,7 @@ Timeline
   2              fever
   ┊ order unknown (3 is after 1)
   3              rash (negated)
-  ↓ (4 is after 2)
+  ↓ (4 is also after 2)
   4              went home
 
 Note: a context was cut

@@ -23,10 +23,11 @@ import (
 	"github.com/medrel/medrel/internal/fault"
 )
 
+// connectionAge is how often a client is made to look for new replicas. Calls
+// under way go on for as long as they need.
+var connectionAge = time.Minute
+
 const (
-	// connectionAge is how often a client is made to look for new replicas. Calls
-	// under way go on for as long as they need.
-	connectionAge = time.Minute
 	// BusyPause is the retry hint of a server that has no room for a call.
 	BusyPause = 100 * time.Millisecond
 	// HeaderBytes is the most that the headers of a call may hold.

@@ -102,11 +102,19 @@ func problemWith(m *medrelv1.Mention, text []rune) string {
 	return ""
 }
 
+// otherNames are what BioRED and the NCBI disease corpus call two common types.
+var otherNames = map[string]string{
+	"chemicalentity": "chemical", "diseaseorphenotypicfeature": "disease", "specificdisease": "disease", "diseaseclass": "disease",
+}
+
 // taskType spells a type as the task does, if the task has it.
 func taskType(t *medrelv1.Task, written string) (entityType string, known bool) {
-	for _, entityType := range t.GetEntityTypes() {
-		if strings.EqualFold(entityType, strings.TrimSpace(written)) {
-			return entityType, true
+	own := strings.ToLower(strings.TrimSpace(written))
+	for _, name := range []string{own, otherNames[own]} {
+		for _, entityType := range t.GetEntityTypes() {
+			if strings.EqualFold(entityType, name) {
+				return entityType, true
+			}
 		}
 	}
 	return written, false

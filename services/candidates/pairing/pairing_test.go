@@ -136,3 +136,9 @@ func TestOnlyPairsWithinTheDistanceCountTowardsTheLimit(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, got.GetCandidates()[0].GetHeadMentions(), 5999)
 }
+
+func TestBioREDsTypesAreTheTasks(t *testing.T) {
+	req := marked("{C Lithium} gave {D tremor}.")
+	req.Document.Mentions[0].Type, req.Document.Mentions[1].Type = "ChemicalEntity", "DiseaseOrPhenotypicFeature"
+	assert.Len(t, generate(t, req).GetCandidates(), 1)
+}
