@@ -7,6 +7,8 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -257,7 +259,12 @@ func TestTrainingGoesOnAtAnotherReplica(t *testing.T) {
 	servertest.EachStorage(t, func(t *testing.T, storage servertest.Storage) {
 		dir, temporary := t.TempDir(), t.TempDir()
 		u := offlineUser(t, storage).with("TMPDIR=" + temporary)
-		recipe := trainertest.Write(t, dir, "epochs: 4", "epochs: 8")
+		// The job must outlast two trainers. Under the race detector, fewer epochs take as long.
+		epochs := "epochs: 48"
+		if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+			epochs = "epochs: 8"
+		}
+		recipe := trainertest.Write(t, dir, "epochs: 4", epochs)
 		leftOnDisk := func() []string {
 			found, err := filepath.Glob(filepath.Join(temporary, "*", "corpus", "*"))
 			require.NoError(t, err)
