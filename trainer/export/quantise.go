@@ -15,15 +15,19 @@ const (
 	// narrowest is the fewest columns worth quantising. It spares the tag layer,
 	// which costs nothing and decides every mention.
 	narrowest = 32
-	// blockSize is how many terms of a product share a scale.
-	blockSize      = 128
-	int8Arithmetic = 4
 )
 
-// Quantise rewrites each product with a weight matrix to ONNX Runtime's MatMulNBits,
-// in 8 bits. Both factors have a scale for each block of terms, the other one as
-// the graph runs. With one scale for a whole input, as DynamicQuantizeMatMul has, a
-// BERT's few huge values make the error of its states three times as large.
+// The constants that the added nodes read.
+const (
+	lastAxis   = "quantise_last_axis"
+	leastScale = "quantise_least_scale"
+)
+
+// Quantise rewrites each product with a weight matrix to ONNX Runtime's
+// DynamicQuantizeMatMul. Weights become int8 with a scale for each column. The other
+// factor is quantised as the graph runs, with one scale, so each of its rows is
+// first divided by its largest value: a BERT has a few huge rows, which would
+// otherwise double the error of its states.
 func Quantise(fp32 []byte) ([]byte, error) {
 	var model protos.ModelProto
 	if err := proto.Unmarshal(fp32, &model); err != nil {
@@ -34,29 +38,47 @@ func Quantise(fp32 []byte) ([]byte, error) {
 	for _, t := range graph.GetInitializer() {
 		constants[t.GetName()] = t
 	}
-	used, rewritten := map[string]bool{}, false
+	var nodes []*protos.NodeProto
+	add := func(domain, operator, output string, inputs ...string) {
+		nodes = append(nodes, &protos.NodeProto{Domain: domain, OpType: operator, Input: inputs, Output: []string{output}})
+	}
+	levelled := map[string]bool{}
 	for _, node := range graph.GetNode() {
+		var weight *protos.TensorProto
 		if node.GetOpType() == "MatMul" {
-			if weight := constants[node.GetInput()[1]]; len(weight.GetDims()) == 2 && weight.GetDims()[1] >= narrowest {
-				values, scales := quantiseColumns(weight, node.GetOutput()[0])
-				graph.Initializer = append(graph.Initializer, values, scales)
-				node.OpType, node.Domain = "MatMulNBits", microsoftDomain
-				node.Attribute = []*protos.AttributeProto{
-					attribute("K", weight.GetDims()[0]), attribute("N", weight.GetDims()[1]), attribute("bits", 8),
-					attribute("block_size", blockSize), attribute("accuracy_level", int8Arithmetic),
-				}
-				node.Input = []string{node.GetInput()[0], values.GetName(), scales.GetName()}
-				rewritten = true
-			}
+			weight = constants[node.GetInput()[1]]
 		}
+		if len(weight.GetDims()) != 2 || weight.GetDims()[1] < narrowest {
+			nodes = append(nodes, node)
+			continue
+		}
+		x, y := node.GetInput()[0], node.GetOutput()[0]
+		if !levelled[x] {
+			levelled[x] = true
+			add("", "Abs", x+"_sizes", x)
+			add("", "ReduceMax", x+"_largest", x+"_sizes", lastAxis)
+			add("", "Max", x+"_scale", x+"_largest", leastScale)
+			add("", "Div", x+"_level", x, x+"_scale")
+		}
+		values, scales := quantiseColumns(weight, y+"_weight")
+		graph.Initializer = append(graph.Initializer, values, scales)
+		add(microsoftDomain, "DynamicQuantizeMatMul", y+"_product", x+"_level", values.GetName(), scales.GetName())
+		add("", "Mul", y, y+"_product", x+"_scale")
+	}
+	if len(levelled) == 0 {
+		return nil, errors.New("the graph has no weight matrix to quantise")
+	}
+	used := map[string]bool{}
+	for _, node := range nodes {
 		for _, input := range node.GetInput() {
 			used[input] = true
 		}
 	}
-	if !rewritten {
-		return nil, errors.New("the graph has no weight matrix to quantise")
-	}
-	graph.Initializer = slices.DeleteFunc(graph.GetInitializer(), func(t *protos.TensorProto) bool { return !used[t.GetName()] })
+	graph.Node = nodes
+	graph.Initializer = append(slices.DeleteFunc(graph.GetInitializer(), func(t *protos.TensorProto) bool { return !used[t.GetName()] }),
+		&protos.TensorProto{Name: lastAxis, DataType: int32(protos.TensorProto_INT64), Dims: []int64{1}, Int64Data: []int64{-1}},
+		&protos.TensorProto{Name: leastScale, DataType: int32(protos.TensorProto_FLOAT), FloatData: []float32{1e-12}},
+	)
 	model.OpsetImport = append(model.OpsetImport, &protos.OperatorSetIdProto{Domain: microsoftDomain, Version: 1})
 	return proto.MarshalOptions{Deterministic: true}.Marshal(&model)
 }
@@ -66,23 +88,15 @@ func quantiseColumns(weight *protos.TensorProto, name string) (values, scales *p
 	for raw := range slices.Chunk(weight.GetRawData(), 4) {
 		floats = append(floats, math.Float32frombits(binary.LittleEndian.Uint32(raw)))
 	}
-	terms, columns := int(weight.GetDims()[0]), int(weight.GetDims()[1])
-	blocks := (terms + blockSize - 1) / blockSize
-	blockOf := func(i int) int { return i%columns*blocks + i/columns/blockSize }
-	scale := slices.Repeat([]float32{1e-12}, columns*blocks)
+	columns := int(weight.GetDims()[1])
+	scale := slices.Repeat([]float32{1e-12}, columns)
 	for i, value := range floats {
-		scale[blockOf(i)] = max(scale[blockOf(i)], max(value, -value)/math.MaxInt8)
+		scale[i%columns] = max(scale[i%columns], max(value, -value)/math.MaxInt8)
 	}
-	const zero = 128
-	quantised := slices.Repeat([]byte{zero}, columns*blocks*blockSize)
+	quantised := make([]byte, len(floats))
 	for i, value := range floats {
-		quantised[blockOf(i)*blockSize+i/columns%blockSize] = byte(zero + math.Round(float64(value/scale[blockOf(i)])))
+		quantised[i] = byte(int8(math.Round(float64(value / scale[i%columns]))))
 	}
-	shape := []int64{int64(columns), int64(blocks), blockSize}
-	return &protos.TensorProto{Name: name + "_int8", DataType: int32(protos.TensorProto_UINT8), Dims: shape, RawData: quantised},
-		&protos.TensorProto{Name: name + "_scale", DataType: int32(protos.TensorProto_FLOAT), Dims: shape[:2], FloatData: scale}
-}
-
-func attribute(name string, value int64) *protos.AttributeProto {
-	return &protos.AttributeProto{Name: name, Type: protos.AttributeProto_INT, I: value}
+	return &protos.TensorProto{Name: name + "_int8", DataType: int32(protos.TensorProto_INT8), Dims: weight.GetDims(), RawData: quantised},
+		&protos.TensorProto{Name: name + "_scale", DataType: int32(protos.TensorProto_FLOAT), Dims: weight.GetDims()[1:], FloatData: scale}
 }

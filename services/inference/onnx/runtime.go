@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	ort "github.com/yalue/onnxruntime_go"
+	"golang.org/x/sys/cpu"
 
 	"github.com/medrel/medrel/internal/fault"
 )
@@ -94,6 +95,10 @@ func (o Options) session() (*ort.SessionOptions, error) {
 		// Memory patterns are kept for each input shape, and no two texts are of a length.
 		options.SetMemPattern(false),
 	)
+	// Without VNNI the fastest int8 kernel saturates, and gives wrong sums. With it, the safe one is 40% slower.
+	if err == nil && !cpu.X86.HasAVX512VNNI && !cpu.X86.HasAVXVNNI {
+		err = options.AddSessionConfigEntry("session.x64quantprecision", "1")
+	}
 	if err == nil && o.Device == CUDA {
 		if err = useCUDA(options); err != nil {
 			err = fault.RuntimeMissing.Errorf("cannot use CUDA (%s): name a CUDA build of ONNX Runtime with --onnxruntime and install cuDNN, or use --device cpu", oneLine(err))
