@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -109,4 +110,38 @@ func TestALinkPassesOnTheCallerAndKeepsTheOperatorsBusiness(t *testing.T) {
 	assert.Contains(t, meet(fault.InvalidMention.Errorf("mention 3")).Error(), "mention 3")
 	server.Stop()
 	assert.Regexp(t, `(?s)wrong certificate.*run setup`, log.String())
+}
+
+type echo struct {
+	medrelv1.UnimplementedExtractionServiceServer
+}
+
+func (echo) ExtractStream(stream medrelv1.ExtractionService_ExtractStreamServer) error {
+	for {
+		if _, err := stream.Recv(); err != nil {
+			return err
+		}
+		if err := stream.Send(&medrelv1.ExtractResponse{}); err != nil {
+			return err
+		}
+	}
+}
+
+func TestAnOpenStreamEndsWhenItsCallerLosesTheRight(t *testing.T) {
+	var needed atomic.Value
+	needed.Store(caller.Extract)
+	server := rpc.NewPublicServer(rpc.Options{Log: slog.New(slog.DiscardHandler)}, rpc.Policy{
+		Callers: &auth.Authenticator{}, Roles: func(string) []caller.Role { return []caller.Role{needed.Load().(caller.Role)} },
+	})
+	medrelv1.RegisterExtractionServiceServer(server, echo{})
+	stream, err := medrelv1.NewExtractionServiceClient(serve(t, server, nil)).ExtractStream(as(t, "ward"))
+	require.NoError(t, err)
+	ask := func() error {
+		require.NoError(t, stream.Send(&medrelv1.ExtractRequest{Document: &medrelv1.Document{}}))
+		_, err := stream.Recv()
+		return err
+	}
+	require.NoError(t, ask())
+	needed.Store(caller.Admin)
+	assert.Equal(t, codes.PermissionDenied, status.Code(ask()))
 }

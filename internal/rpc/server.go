@@ -98,7 +98,7 @@ func (s *Server) RegisterService(service *grpc.ServiceDesc, impl any) {
 	guarded := *service
 	guarded.Methods, guarded.Streams = nil, nil
 	add := func(stream grpc.StreamDesc) {
-		stream.Handler = s.guard(service.ServiceName+"/"+stream.StreamName, stream.Handler)
+		stream.Handler = s.guard(service.ServiceName+"/"+stream.StreamName, stream.Handler, stream.ClientStreams && stream.ServerStreams)
 		guarded.Streams = append(guarded.Streams, stream)
 	}
 	for _, stream := range service.Streams {
@@ -116,7 +116,8 @@ func (s *Server) RegisterService(service *grpc.ServiceDesc, impl any) {
 	s.Server.RegisterService(&guarded, impl)
 }
 
-func (s *Server) guard(method string, handler grpc.StreamHandler) grpc.StreamHandler {
+// guard admits each message of a two-way stream anew, since one may stay open for ever.
+func (s *Server) guard(method string, handler grpc.StreamHandler, twoWay bool) grpc.StreamHandler {
 	return func(impl any, stream grpc.ServerStream) error {
 		c := &call{server: s, method: method, peer: peerAddress(stream.Context())}
 		return c.run(continueTrace(stream.Context()), func(ctx context.Context) (err error) {
@@ -133,7 +134,11 @@ func (s *Server) guard(method string, handler grpc.StreamHandler) grpc.StreamHan
 			underWay := callsUnderWay.WithLabelValues(s.api, method)
 			underWay.Inc()
 			defer underWay.Dec()
-			return handler(impl, checkedStream{stream, caller.With(ctx, c.caller)})
+			checked := checkedStream{ServerStream: stream, ctx: caller.With(ctx, c.caller)}
+			if twoWay {
+				checked.admit = func() (caller.Caller, error) { return s.admit(ctx, method) }
+			}
+			return handler(impl, checked)
 		})
 	}
 }

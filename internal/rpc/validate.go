@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/mem"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/medrel/medrel/internal/caller"
 	"github.com/medrel/medrel/internal/fault"
 )
 
@@ -18,6 +19,8 @@ import (
 type checkedStream struct {
 	grpc.ServerStream
 	ctx context.Context
+	// admit, if set, must pass for each message.
+	admit func() (caller.Caller, error)
 }
 
 func (s checkedStream) Context() context.Context { return s.ctx }
@@ -26,6 +29,11 @@ func (s checkedStream) RecvMsg(message any) error {
 	r := &received{message: message}
 	if err := s.ServerStream.RecvMsg(r); err != nil {
 		return err
+	}
+	if s.admit != nil {
+		if _, err := s.admit(); err != nil {
+			return err
+		}
 	}
 	if r.malformed {
 		return fault.InvalidRequest.Errorf("the request is not a protobuf message of this method's type, or a string in it is not UTF-8")
