@@ -4,6 +4,9 @@ package pairing
 
 import (
 	"errors"
+	"slices"
+	"strings"
+	"unicode"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/fault"
@@ -32,6 +35,9 @@ func Generate(t *medrelv1.Task, lex *lexicon.Lexicon, req *medrelv1.GenerateRequ
 	if err := checkLayout(req, len(text)); err != nil {
 		return nil, err
 	}
+	if req.GetLink() {
+		mentions = slices.DeleteFunc(mentions, isStrayMark)
+	}
 	if t.GetRelatesMentions() {
 		return linkCandidates(t, req, text, mentions)
 	}
@@ -57,6 +63,12 @@ func Generate(t *medrelv1.Task, lex *lexicon.Lexicon, req *medrelv1.GenerateRequ
 		err = byPassage(t, response, resolved, places, passagesOf(req, text))
 	}
 	return response, err
+}
+
+// isStrayMark is true of a found mention with no letter or digit. An encoder knows
+// an emoji no better than a rare name, and may take it for one.
+func isStrayMark(m *medrelv1.Mention) bool {
+	return m.Probability != nil && !strings.ContainsFunc(m.GetText(), func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
 }
 
 func link(lex *lexicon.Lexicon, mentions []*medrelv1.Mention, resolved []names.Name) {

@@ -142,3 +142,15 @@ func TestBioREDsTypesAreTheTasks(t *testing.T) {
 	req.Document.Mentions[0].Type, req.Document.Mentions[1].Type = "ChemicalEntity", "DiseaseOrPhenotypicFeature"
 	assert.Len(t, generate(t, req).GetCandidates(), 1)
 }
+
+func TestAFoundEmojiIsNoMention(t *testing.T) {
+	req := marked("{C 😀} {C Lithium} gave {D tremor}.")
+	assert.Len(t, generate(t, req).GetMentions(), 3, "given ones stay")
+	req.Link = true
+	for _, m := range req.GetDocument().GetMentions() {
+		m.Probability = new(float32(0.7))
+	}
+	found, err := pairing.Generate(cdr(), lexicon.Learn(nil), req)
+	require.NoError(t, err)
+	assert.Len(t, found.GetMentions(), 2)
+}

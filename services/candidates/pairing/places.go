@@ -28,7 +28,7 @@ func checkLayout(req *medrelv1.GenerateRequest, length int) error {
 	}
 	const advice = "send what the tokenizer returned for this text"
 	if len(req.GetDocument().GetMentions()) > 0 && (len(req.GetSentences()) == 0 || len(req.GetPieceStarts()) == 0) {
-		return fault.InvalidRequest.Errorf("the document has mentions but no sentences or no word pieces: %s", advice)
+		return fault.InvalidRequest.Errorf("the document has mentions but no sentences or no word pieces: give it visible text, or leave the mentions out")
 	}
 	var previous int32
 	for i, s := range req.GetSentences() {
