@@ -19,6 +19,7 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/bundle"
 	"github.com/medrel/medrel/internal/fault"
+	"github.com/medrel/medrel/internal/rpc"
 	"github.com/medrel/medrel/internal/scratch"
 	"github.com/medrel/medrel/internal/transfer"
 	"github.com/medrel/medrel/trainer"
@@ -206,12 +207,7 @@ func (r *run) note(j *job) {
 // report stores the run's progress until it must stop, and returns why. Training
 // goes on through a short outage of the database.
 func (r *run) report(ctx context.Context, j *job) error {
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(reportInterval):
-		}
+	for rpc.Pause(ctx, reportInterval) == nil {
 		if err := r.update(ctx, r.note); errors.Is(err, errLetGo) {
 			return err
 		}
@@ -219,4 +215,5 @@ func (r *run) report(ctx context.Context, j *job) error {
 			return hopelessError{errors.New("its corpus was deleted")}
 		}
 	}
+	return nil
 }
