@@ -11,12 +11,13 @@ import (
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/fault"
+	"github.com/medrel/medrel/internal/temporal"
 )
 
 // The attributes that keep what a brat file says beyond its A lines.
 const (
 	// eventAttribute has the id of the first event that a mention triggers.
-	eventAttribute = "event"
+	eventAttribute = temporal.EventAttribute
 	// notePrefix and a note's type name its text, one line for each such note.
 	notePrefix = "#"
 	// These have a link's end as it was written, where that is not what bratEnd gives.

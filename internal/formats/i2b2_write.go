@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/temporal"
 )
 
 // i2b2Attributes follow id, start, end and text, in the order that the official scripts need.
@@ -20,10 +21,10 @@ var e3cNames = map[string]string{"modality": "contextualModality", "val": "value
 
 // i2b2Kind is the tag of a mention of any type.
 func i2b2Kind(m *medrelv1.Mention) string {
-	switch kind := strings.ToUpper(m.GetType()); kind {
-	case timeType, sectionType:
+	switch kind := strings.ToUpper(m.GetType()); {
+	case kind == sectionType:
 		return kind
-	case "DATE", "TIME", "DURATION", "FREQUENCY":
+	case temporal.IsTime(kind):
 		return timeType
 	default:
 		return eventType

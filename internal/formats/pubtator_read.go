@@ -143,7 +143,7 @@ func (r *record) addText(line pubTatorLine) bool {
 		r.doc.TitleEnd = int32(r.text.length)
 		r.doc.Text += " " + line.text
 	}
-	if len(r.doc.GetText()) > limits.Characters && utf8.RuneCountInString(r.doc.GetText()) > limits.Characters {
+	if limits.CheckText(r.doc.GetText()) != nil {
 		return false
 	}
 	r.text = indexText(r.doc.GetText())

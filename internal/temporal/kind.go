@@ -23,10 +23,19 @@ const EventAttribute = "event"
 // Type returns the mention type that i2b2 has for the kind, or "" for Other.
 func (k Kind) Type() string { return [...]string{"", "EVENT", "TIMEX3"}[k] }
 
+// IsTime reports whether a mention type is TIMEX3, Date, Time, Duration or Frequency, in any case.
+func IsTime(mentionType string) bool {
+	switch strings.ToUpper(mentionType) {
+	case "TIMEX3", "DATE", "TIME", "DURATION", "FREQUENCY":
+		return true
+	}
+	return false
+}
+
 // Kinds classifies each of a document's mentions, whatever its corpus calls them.
-// Times have the type TIMEX3, Date, Time, Duration or Frequency, in any case. Events
-// are the rest that have the type EVENT or EventAttribute, or stand at an end
-// of a temporal link. A SECTIME tag only repeats a TIMEX3, and is neither.
+// Times have a type that IsTime takes. Events are the rest that have the type
+// EVENT or EventAttribute, or stand at an end of a temporal link. A SECTIME tag
+// only repeats a TIMEX3, and is neither.
 func Kinds(doc *medrelv1.Document) []Kind {
 	linked := map[string]bool{}
 	for _, link := range doc.GetLinks() {
@@ -37,12 +46,12 @@ func Kinds(doc *medrelv1.Document) []Kind {
 	delete(linked, "")
 	kinds := make([]Kind, len(doc.GetMentions()))
 	for i, m := range doc.GetMentions() {
-		switch strings.ToUpper(m.GetType()) {
-		case "TIMEX3", "DATE", "TIME", "DURATION", "FREQUENCY":
+		switch typ := strings.ToUpper(m.GetType()); {
+		case IsTime(typ):
 			kinds[i] = Time
-		case "EVENT":
+		case typ == "EVENT":
 			kinds[i] = Event
-		case "SECTIME":
+		case typ == "SECTIME":
 		default:
 			if _, marked := m.GetAttributes()[EventAttribute]; marked || linked[m.GetId()] {
 				kinds[i] = Event
