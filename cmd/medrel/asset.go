@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -31,7 +30,7 @@ func newAsset(s *settings) *cobra.Command {
 }
 
 func uploadAsset(c call, label string) error {
-	kind := medrelv1.AssetKind(medrelv1.AssetKind_value["ASSET_KIND_"+strings.ToUpper(c.args[0])])
+	kind := enumValue[medrelv1.AssetKind](medrelv1.AssetKind_value, "ASSET_KIND_", c.args[0])
 	if kind == medrelv1.AssetKind_ASSET_KIND_UNSPECIFIED {
 		return errors.New("the kind must be corpus, encoder, vectors or knowledge")
 	}

@@ -37,6 +37,11 @@ func (c choiceFlag) Set(word string) error {
 	return nil
 }
 
+// enumValue returns the value of a contract's enum that a word stands for.
+func enumValue[E ~int32](values map[string]int32, prefix, word string) E {
+	return E(values[prefix+strings.ToUpper(word)])
+}
+
 // entitySources are the values of --entities.
 var entitySources = map[string]medrelv1.EntitySource{
 	"given": medrelv1.EntitySource_ENTITY_SOURCE_GIVEN,

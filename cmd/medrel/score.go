@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -53,9 +52,4 @@ func scoring(s *settings, cmd *cobra.Command, measure func(context.Context, *cli
 		})
 	}
 	return cmd
-}
-
-// enumValue returns the value of a contract's enum that a flag's word stands for.
-func enumValue[E ~int32](values map[string]int32, prefix, word string) E {
-	return E(values[prefix+strings.ToUpper(word)])
 }
