@@ -10,6 +10,7 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/decision"
 	"github.com/medrel/medrel/internal/metrics"
+	"github.com/medrel/medrel/internal/task"
 	"github.com/medrel/medrel/services/inference/family"
 	"github.com/medrel/medrel/services/scorer/cdr"
 	"github.com/medrel/medrel/services/scorer/tlink"
@@ -47,13 +48,13 @@ type answer struct {
 
 // develop scores a network on the development data. It chooses each label's
 // threshold there, unless one is fixed (not 0).
-func develop(ctx context.Context, reader family.Reader, task *medrelv1.Task, documents []*corpus.Document, fixed float32) (Epoch, error) {
+func develop(ctx context.Context, reader family.Reader, t *medrelv1.Task, documents []*corpus.Document, fixed float32) (Epoch, error) {
 	answers := make([]answer, len(documents))
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, d := range documents {
 		group.Go(func() (err error) {
-			answers[i], err = read(groupCtx, reader, task, d)
+			answers[i], err = read(groupCtx, reader, t, d)
 			return err
 		})
 	}
@@ -62,19 +63,19 @@ func develop(ctx context.Context, reader family.Reader, task *medrelv1.Task, doc
 	}
 
 	epoch := Epoch{Thresholds: map[string]float32{}}
-	for _, relation := range task.GetRelations() {
+	for _, relation := range t.GetRelations() {
 		epoch.Thresholds[relation.GetLabel()] = fixed
 	}
 	if len(answers) == 0 {
 		return epoch, nil
 	}
 	var err error
-	if fixed == 0 && !corpus.GivenPairs(task) {
-		if err := chooseThresholds(task, answers, epoch.Thresholds); err != nil {
+	if fixed == 0 && !task.GivenPairs(t) {
+		if err := chooseThresholds(t, answers, epoch.Thresholds); err != nil {
 			return Epoch{}, err
 		}
 	}
-	if epoch.Scores, err = scoreRelations(task, answers, epoch.Thresholds); err != nil {
+	if epoch.Scores, err = scoreRelations(t, answers, epoch.Thresholds); err != nil {
 		return Epoch{}, err
 	}
 	if answers[0].mentions != nil {
@@ -87,15 +88,15 @@ func develop(ctx context.Context, reader family.Reader, task *medrelv1.Task, doc
 	return epoch, nil
 }
 
-func read(ctx context.Context, reader family.Reader, task *medrelv1.Task, d *corpus.Document) (answer, error) {
-	a := answer{Document: d, scored: decision.Scored{Task: task, Entities: d.Entities, Candidates: d.Step.GetCandidates(), Given: corpus.GivenPairs(task)}}
+func read(ctx context.Context, reader family.Reader, t *medrelv1.Task, d *corpus.Document) (answer, error) {
+	a := answer{Document: d, scored: decision.Scored{Task: t, Entities: d.Entities, Candidates: d.Step.GetCandidates(), Given: task.GivenPairs(t)}}
 	reading, err := reader.Read(ctx, d.Pieces)
 	if err != nil {
 		return a, err
 	}
 	if tagged, ok := reading.(family.DocumentReading); ok {
 		gold := slices.DeleteFunc(slices.Clone(d.Step.GetMentions()), func(m *medrelv1.Mention) bool {
-			return !slices.Contains(task.GetEntityTypes(), m.GetType())
+			return !slices.Contains(t.GetEntityTypes(), m.GetType())
 		})
 		a.mentions = cdr.Score([]*medrelv1.Document{{Mentions: gold}}, []*medrelv1.Document{{Mentions: tagged.Reading.Mentions()}}, medrelv1.CdrMeasure_CDR_MEASURE_MENTION, "")
 	}
@@ -104,7 +105,7 @@ func read(ctx context.Context, reader family.Reader, task *medrelv1.Task, d *cor
 }
 
 // scoreRelations scores what would be reported at some thresholds.
-func scoreRelations(task *medrelv1.Task, answers []answer, thresholds map[string]float32) (map[string]float64, error) {
+func scoreRelations(t *medrelv1.Task, answers []answer, thresholds map[string]float32) (map[string]float64, error) {
 	var right, reported, stated int
 	var gold, predicted []*medrelv1.Document
 	for _, a := range answers {
@@ -115,11 +116,11 @@ func scoreRelations(task *medrelv1.Task, answers []answer, thresholds map[string
 				right++
 			}
 		}
-		if task.GetTemporal() {
+		if t.GetTemporal() {
 			gold, predicted = append(gold, a.Source), append(predicted, a.withLinks(choices))
 		}
 	}
-	if !task.GetTemporal() {
+	if !t.GetTemporal() {
 		return map[string]float64{relationF1: metrics.FromCounts(right, reported-right, max(0, stated-right)).GetF1()}, nil
 	}
 	scores := map[string]float64{}

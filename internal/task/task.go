@@ -13,12 +13,6 @@ import (
 	"github.com/medrel/medrel/internal/temporal"
 )
 
-// The entity types of a temporal task.
-const (
-	Event = "EVENT"
-	Time  = "TIMEX3"
-)
-
 const (
 	// maxNameLength is the longest type that a Mention may carry.
 	maxNameLength = 128
@@ -56,8 +50,8 @@ func checkLevel(t *medrelv1.Task) error {
 		return fmt.Errorf("the task's neighbours is %d: give 1 to %d, or 0 to label only given pairs", t.GetNeighbours(), maxNeighbours)
 	case !t.GetTemporal():
 		return nil
-	case !slices.Equal(t.GetEntityTypes(), []string{Event, Time}):
-		return fmt.Errorf("a temporal task's entity_types must be [%s, %s]", Event, Time)
+	case !slices.Equal(t.GetEntityTypes(), []string{temporal.Event.Type(), temporal.Time.Type()}):
+		return fmt.Errorf("a temporal task's entity_types must be [%s, %s]", temporal.Event.Type(), temporal.Time.Type())
 	}
 	for _, r := range t.GetRelations() {
 		if temporal.Merge(r.GetLabel()) == temporal.Unknown {
@@ -82,6 +76,9 @@ func Swapped(t *medrelv1.Task, label string) string {
 	}
 	return ""
 }
+
+// GivenPairs says whether a task's models only label pairs that they are given.
+func GivenPairs(t *medrelv1.Task) bool { return t.GetRelatesMentions() && t.GetNeighbours() == 0 }
 
 // Has says whether a label is the task's.
 func Has(t *medrelv1.Task, label string) bool {

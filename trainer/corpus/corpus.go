@@ -28,14 +28,11 @@ type Document struct {
 	labels [][]string // of each candidate
 }
 
-// GivenPairs says whether a task's candidates are its corpus's own links.
-func GivenPairs(t *medrelv1.Task) bool { return t.GetRelatesMentions() && t.GetNeighbours() == 0 }
-
 // Prepare tokenizes and pairs a document, and checks it against the task.
 func Prepare(t *medrelv1.Task, tokenizer *wordpiece.Tokenizer, source *medrelv1.Document) (*Document, error) {
 	d := &Document{Source: source, Pieces: tokenizer.Encode(source.GetText()), task: t}
 	split := sentences.Split(source.GetText(), int(source.GetTitleEnd()))
-	paired, err := pairing.Generate(t, nil, &medrelv1.GenerateRequest{Document: source, Sentences: split, PieceStarts: d.Pieces.GetStarts(), GivenPairs: GivenPairs(t)})
+	paired, err := pairing.Generate(t, nil, &medrelv1.GenerateRequest{Document: source, Sentences: split, PieceStarts: d.Pieces.GetStarts(), GivenPairs: task.GivenPairs(t)})
 	if err == nil {
 		d.Entities, d.Step = paired.GetEntities(), &medrelv1.RelateStep{Sentences: split, Mentions: paired.GetMentions(), Candidates: paired.GetCandidates()}
 		if t.GetRelatesMentions() {

@@ -9,6 +9,7 @@ import (
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/gomlx/gomlx/ml/model"
 
+	"github.com/medrel/medrel/internal/task"
 	"github.com/medrel/medrel/services/candidates/pairing"
 	"github.com/medrel/medrel/services/inference/document"
 	"github.com/medrel/medrel/trainer/corpus"
@@ -97,21 +98,21 @@ func (l *documentLessons) relationTensors(e *corpus.Example, random *rand.Rand) 
 			firsts, related = append(firsts, i), append(related, e.Document.Related(pair.Candidate))
 		}
 	}
-	task, ratio, weight := l.Manifest.GetTask(), l.Recipe.Training.NegativeRatio, float32(candidateWeight)
-	if task.GetRelatesMentions() {
+	t, ratio, weight := l.Manifest.GetTask(), l.Recipe.Training.NegativeRatio, float32(candidateWeight)
+	if t.GetRelatesMentions() {
 		weight = linkWeight
 	}
 	kept := pairing.SampleNegatives(related, ratio, random.Uint64())
 
 	inputs, rows := batchTensors(e.Layout.Batch(e.Pairs, e.Own.Start))
-	gold, weights := document.NewMatrix(rows, document.LogitWidth(task)), document.NewMatrix(rows, document.LogitWidth(task))
+	gold, weights := document.NewMatrix(rows, document.LogitWidth(t)), document.NewMatrix(rows, document.LogitWidth(t))
 	for c, first := range firsts {
-		if _, sampled := slices.BinarySearch(kept, c); sampled || ratio == 0 && !corpus.GivenPairs(task) {
+		if _, sampled := slices.BinarySearch(kept, c); sampled || ratio == 0 && !task.GivenPairs(t) {
 			pair := e.Pairs[first]
 			e.Document.Targets(pair.Candidate, e.Layout.Own(pair, gold.Row(c)), e.Layout.Own(pair, weights.Row(c)), weight)
 		}
 	}
-	if inputs = append(inputs, paddedRows(gold, rows), paddedRows(weights, rows)); task.GetRelatesMentions() {
+	if inputs = append(inputs, paddedRows(gold, rows), paddedRows(weights, rows)); t.GetRelatesMentions() {
 		return inputs
 	}
 	members, c := document.NewMatrix(rows, rows), -1

@@ -10,6 +10,7 @@ import (
 	"github.com/gomlx/gomlx/ml/model"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/task"
 	"github.com/medrel/medrel/services/candidates/pairing"
 	"github.com/medrel/medrel/services/inference/document"
 	"github.com/medrel/medrel/services/inference/pairwise"
@@ -39,7 +40,7 @@ func newPairLessons(plan Plan) *pairLessons {
 	for _, d := range plan.Documents {
 		for i := range int32(len(d.Step.GetCandidates())) {
 			// Where pairs are given, one with no label is unlabelled, not a negative.
-			if d.Related(i) || !corpus.GivenPairs(plan.Manifest.GetTask()) {
+			if d.Related(i) || !task.GivenPairs(plan.Manifest.GetTask()) {
 				all, related = append(all, candidate{d, i}), append(related, d.Related(i))
 			}
 		}

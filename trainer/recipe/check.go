@@ -27,7 +27,7 @@ func (r *Recipe) check() error {
 	share := func(x float64) bool { return x >= 0 && x < 1 }
 	e, t := r.Encoder, r.Training
 	chosen := len(r.Data.Development)+len(r.Data.DevelopmentIDs) > 0
-	given := r.Task.Relates == "mentions" && r.Task.Neighbours == 0
+	given := task.GivenPairs(r.Task.Proto())
 	perPair, words := slices.Contains(pairwise.Families, r.Family), r.Family == pairwise.CNN
 	for _, rule := range []struct {
 		holds     bool

@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/services/inference/document"
 	"github.com/medrel/medrel/services/inference/pairwise"
 )
 
@@ -110,7 +111,7 @@ const (
 
 func defaults() *Recipe {
 	return &Recipe{
-		Family:  "document",
+		Family:  document.Family,
 		Task:    Task{MaxDistance: 1024, Relates: "concepts"},
 		Encoder: Encoder{Window: 512, Overlap: 64, Dimensions: 300, Dropout: 0.1},
 		Network: Network{Width: 256, Dropout: 0.1},

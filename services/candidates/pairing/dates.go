@@ -2,7 +2,6 @@ package pairing
 
 import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
-	"github.com/medrel/medrel/internal/task"
 	"github.com/medrel/medrel/internal/temporal"
 )
 
@@ -23,7 +22,7 @@ func joinDates(text []rune, mentions []*medrelv1.Mention) (joined []*medrelv1.Me
 				break
 			}
 			joined = joined[:len(joined)-1]
-			m = &medrelv1.Mention{Start: last.GetStart(), End: m.GetEnd(), Text: whole, Type: task.Time, Probability: new(max(last.GetProbability(), m.GetProbability()))}
+			m = &medrelv1.Mention{Start: last.GetStart(), End: m.GetEnd(), Text: whole, Type: temporal.Time.Type(), Probability: new(max(last.GetProbability(), m.GetProbability()))}
 		}
 		joined = append(joined, m)
 	}

@@ -23,7 +23,7 @@ type linker struct {
 }
 
 func linkCandidates(t *medrelv1.Task, req *medrelv1.GenerateRequest, text []rune, mentions []*medrelv1.Mention) (*medrelv1.GenerateResponse, error) {
-	if t.GetNeighbours() == 0 && !req.GetGivenPairs() {
+	if task.GivenPairs(t) && !req.GetGivenPairs() {
 		return nil, fault.InvalidRequest.Errorf("this model only labels pairs that it is given: send links, and ask for given pairs (--pairs given)")
 	}
 	if t.GetTemporal() {
@@ -34,7 +34,7 @@ func linkCandidates(t *medrelv1.Task, req *medrelv1.GenerateRequest, text []rune
 	for i, m := range mentions {
 		if slices.Contains(t.GetEntityTypes(), m.GetType()) {
 			e := &medrelv1.Entity{Type: m.GetType(), Name: m.GetText(), Mentions: []int32{int32(i)}}
-			if t.GetTemporal() && m.GetType() == task.Time {
+			if t.GetTemporal() && m.GetType() == temporal.Time.Type() {
 				e.Time, _ = temporal.NormaliseDate(m.GetText())
 			}
 			l.entities, own = append(l.entities, e), append(own, m)

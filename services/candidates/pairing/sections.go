@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
-	"github.com/medrel/medrel/internal/task"
+	"github.com/medrel/medrel/internal/temporal"
 )
 
 // headingReach is how many characters before a time are searched for its heading.
@@ -40,7 +40,7 @@ func findSections(t *medrelv1.Task, text []rune, mentions, own []*medrelv1.Menti
 			return strings.EqualFold(m.GetType(), "SECTIME") && strings.EqualFold(m.GetAttributes()["type"], kind)
 		})
 		return slices.IndexFunc(own, func(m *medrelv1.Mention) bool {
-			if m.GetType() != task.Time {
+			if m.GetType() != temporal.Time.Type() {
 				return false
 			}
 			if marked >= 0 {
