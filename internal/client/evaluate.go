@@ -10,6 +10,7 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/formats"
 	"github.com/medrel/medrel/internal/metrics"
+	"github.com/medrel/medrel/internal/task"
 )
 
 // Evaluation is how a model did on a corpus, with its mentions from one source.
@@ -21,8 +22,7 @@ type Evaluation struct {
 
 // FindsMentions says whether a model can be run on raw text.
 func FindsMentions(manifest *medrelv1.Manifest) bool {
-	task := manifest.GetTask()
-	return manifest.GetFamily() == "document" && (!task.GetRelatesMentions() || task.GetNeighbours() > 0)
+	return manifest.GetFamily() == "document" && !task.GivenPairs(manifest.GetTask())
 }
 
 // Evaluate runs a model over an annotated corpus and scores it at its own
@@ -129,11 +129,11 @@ func Each(documents []*medrelv1.Document) Documents {
 }
 
 // forScoring is Annotations, with the ids of each symmetric relation in one order.
-func forScoring(task *medrelv1.Task, doc *medrelv1.Document) *medrelv1.Document {
+func forScoring(t *medrelv1.Task, doc *medrelv1.Document) *medrelv1.Document {
 	kept := Annotations(doc)
 	kept.Relations = slices.Clone(kept.GetRelations())
 	for i, r := range kept.GetRelations() {
-		symmetric := slices.ContainsFunc(task.GetRelations(), func(t *medrelv1.RelationType) bool { return t.GetLabel() == r.GetType() && t.GetSymmetric() })
+		symmetric := slices.ContainsFunc(t.GetRelations(), func(own *medrelv1.RelationType) bool { return own.GetLabel() == r.GetType() && own.GetSymmetric() })
 		if symmetric && r.GetHeadId() > r.GetTailId() {
 			kept.Relations[i] = &medrelv1.ConceptRelation{Type: r.GetType(), HeadId: r.GetTailId(), TailId: r.GetHeadId()}
 		}

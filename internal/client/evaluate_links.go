@@ -10,6 +10,7 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/formats"
 	"github.com/medrel/medrel/internal/metrics"
+	"github.com/medrel/medrel/internal/task"
 	"github.com/medrel/medrel/internal/temporal"
 )
 
@@ -18,9 +19,9 @@ func (c *Client) evaluateLinks(ctx context.Context, model *medrelv1.Model, corpu
 	if !slices.ContainsFunc(corpus, func(doc *medrelv1.Document) bool { return len(doc.GetLinks()) > 0 }) {
 		return nil, errors.New("the corpus has no links to compare with: give an annotated one, such as i2b2 XML or brat files")
 	}
-	task, given := model.GetManifest().GetTask(), entities == medrelv1.EntitySource_ENTITY_SOURCE_GIVEN
+	t, given := model.GetManifest().GetTask(), entities == medrelv1.EntitySource_ENTITY_SOURCE_GIVEN
 	request := &medrelv1.ExtractRequest{Model: model.GetVersion(), Entities: entities}
-	if task.GetNeighbours() == 0 {
+	if task.GivenPairs(t) {
 		request.Pairs = medrelv1.PairSource_PAIR_SOURCE_GIVEN
 	}
 	var gold, predicted, baseline []*medrelv1.Document
@@ -32,7 +33,7 @@ func (c *Client) evaluateLinks(ctx context.Context, model *medrelv1.Model, corpu
 		right.Id, found.Id = strconv.Itoa(len(gold)), strconv.Itoa(len(gold))
 		gold, predicted, baseline = append(gold, right), append(predicted, found), append(baseline, overlapInTurn(right))
 	}
-	if !task.GetTemporal() {
+	if !t.GetTemporal() {
 		scores, err := c.ScoreLabels(ctx, gold, predicted, medrelv1.Labelled_LABELLED_LINKS)
 		return &Evaluation{Scores: []metrics.Named{{Name: "relations", Score: scores.GetMicro()}}}, err
 	}

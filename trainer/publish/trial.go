@@ -16,6 +16,7 @@ import (
 	"github.com/medrel/medrel/internal/client"
 	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/registry"
+	"github.com/medrel/medrel/internal/task"
 	"github.com/medrel/medrel/trainer"
 	"github.com/medrel/medrel/trainer/recipe"
 )
@@ -132,6 +133,6 @@ func sameRelations(a, b *medrelv1.Task) bool {
 			return !slices.ContainsFunc(in.GetRelations(), func(other *medrelv1.RelationType) bool { return proto.Equal(r, other) })
 		})
 	}
-	sameMeasure := a.GetRelatesMentions() == b.GetRelatesMentions() && a.GetTemporal() == b.GetTemporal() && (a.GetNeighbours() == 0) == (b.GetNeighbours() == 0)
+	sameMeasure := a.GetRelatesMentions() == b.GetRelatesMentions() && a.GetTemporal() == b.GetTemporal() && task.GivenPairs(a) == task.GivenPairs(b)
 	return sameMeasure && !missing(a, b) && !missing(b, a)
 }
