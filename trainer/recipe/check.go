@@ -55,6 +55,9 @@ func (r *Recipe) check() error {
 		{r.Network.Width > 0 && r.Network.Width <= 4096, "network.width must be from 1 to 4096"},
 		{share(r.Network.Dropout), "network.dropout must be at least 0 and below 1"},
 		{t.Optimizer == AdamW || t.Optimizer == AdaDelta, "training.optimizer must be adamw or adadelta"},
+		{t.Loss == CrossEntropy || t.Loss == Ranking, "training.loss must be cross-entropy or ranking"},
+		{perPair || t.Loss != Ranking, "the ranking loss is for the families bert-cnn, bert-linear and cnn"},
+		{t.Precision == FP32 || t.Precision == BF16, "training.precision must be fp32 or bf16"},
 		{!perPair || t.MaskMentions == 0, "training.mask_mentions is for the family document"},
 		{t.Epochs > 0, "training.epochs must be at least 1"},
 		{t.BatchSize > 0, "training.batch_size must be at least 1"},
@@ -66,6 +69,8 @@ func (r *Recipe) check() error {
 		{t.AverageEpochs >= 0, "training.average_epochs must be at least 0"},
 		{t.MentionWeight > 0, "training.mention_weight must be above 0"},
 		{share(t.MaskMentions), "training.mask_mentions must be at least 0 and below 1"},
+		{share(t.HideKnowledge), "training.hide_knowledge must be at least 0 and below 1"},
+		{share(t.JoinDocuments), "training.join_documents must be at least 0 and below 1"},
 		{t.NegativeRatio >= 0, "training.negative_ratio must be at least 0"},
 		{share(float64(t.Threshold)), "training.threshold must be between 0 and 1"},
 	} {

@@ -88,6 +88,8 @@ type Network struct {
 // Training is the schedule and the loss.
 type Training struct {
 	Optimizer           string  `yaml:"optimizer"`
+	Loss                string  `yaml:"loss"`
+	Precision           string  `yaml:"precision"`
 	Epochs              int     `yaml:"epochs"`
 	BatchSize           int     `yaml:"batch_size"`
 	EncoderLearningRate float64 `yaml:"encoder_learning_rate"`
@@ -98,6 +100,8 @@ type Training struct {
 	AverageEpochs       float64 `yaml:"average_epochs"`
 	MentionWeight       float64 `yaml:"mention_weight"`
 	MaskMentions        float64 `yaml:"mask_mentions"`
+	HideKnowledge       float64 `yaml:"hide_knowledge"`
+	JoinDocuments       float64 `yaml:"join_documents"`
 	NegativeRatio       float64 `yaml:"negative_ratio"`
 	Threshold           float32 `yaml:"threshold"`
 	Seed                uint64  `yaml:"seed"`
@@ -109,6 +113,18 @@ const (
 	AdaDelta = "adadelta"
 )
 
+// The values of training.loss.
+const (
+	CrossEntropy = "cross-entropy"
+	Ranking      = "ranking"
+)
+
+// The values of training.precision.
+const (
+	FP32 = "fp32"
+	BF16 = "bf16"
+)
+
 func defaults() *Recipe {
 	return &Recipe{
 		Family:  document.Family,
@@ -116,7 +132,7 @@ func defaults() *Recipe {
 		Encoder: Encoder{Window: 512, Overlap: 64, Dimensions: 300, Dropout: 0.1},
 		Network: Network{Width: 256, Dropout: 0.1},
 		Training: Training{
-			Optimizer: AdamW, Epochs: 10, BatchSize: 2, WarmUp: 0.06,
+			Optimizer: AdamW, Loss: CrossEntropy, Precision: FP32, Epochs: 10, BatchSize: 2, WarmUp: 0.06,
 			WeightDecay: 0.01, ClipNorm: 1, AverageEpochs: 1, MentionWeight: 1, Seed: 1,
 		},
 	}
