@@ -134,6 +134,84 @@ func (Assertion) EnumDescriptor() ([]byte, []int) {
 	return file_medrel_v1_document_proto_rawDescGZIP(), []int{1}
 }
 
+// What the text says of a drug as the cause of a disease. A relation is reported
+// with one of the first three, and held back with any other.
+type RelationAssertion int32
+
+const (
+	// Not assessed, or the wording says none of the following.
+	RelationAssertion_RELATION_ASSERTION_UNSPECIFIED RelationAssertion = 0
+	// "rash due to amoxicillin"
+	RelationAssertion_RELATION_ASSERTION_STATED RelationAssertion = 1
+	// "rash, possibly from amoxicillin"
+	RelationAssertion_RELATION_ASSERTION_SUSPECTED RelationAssertion = 2
+	// "rash, not due to amoxicillin"
+	RelationAssertion_RELATION_ASSERTION_DENIED RelationAssertion = 3
+	// The drug was not taken, or the disease is absent: "no rash on amoxicillin".
+	RelationAssertion_RELATION_ASSERTION_NEGATED RelationAssertion = 4
+	// "stop amoxicillin if a rash appears"
+	RelationAssertion_RELATION_ASSERTION_HYPOTHETICAL RelationAssertion = 5
+	// "her son had a rash from amoxicillin"
+	RelationAssertion_RELATION_ASSERTION_SOMEONE_ELSE RelationAssertion = 6
+	// The drug was given to treat or prevent the disease: "cetirizine for the rash".
+	RelationAssertion_RELATION_ASSERTION_INDICATION RelationAssertion = 7
+	// Nothing joins the two but that they stand in lists, as of medicines and of problems.
+	RelationAssertion_RELATION_ASSERTION_LISTED RelationAssertion = 8
+)
+
+// Enum value maps for RelationAssertion.
+var (
+	RelationAssertion_name = map[int32]string{
+		0: "RELATION_ASSERTION_UNSPECIFIED",
+		1: "RELATION_ASSERTION_STATED",
+		2: "RELATION_ASSERTION_SUSPECTED",
+		3: "RELATION_ASSERTION_DENIED",
+		4: "RELATION_ASSERTION_NEGATED",
+		5: "RELATION_ASSERTION_HYPOTHETICAL",
+		6: "RELATION_ASSERTION_SOMEONE_ELSE",
+		7: "RELATION_ASSERTION_INDICATION",
+		8: "RELATION_ASSERTION_LISTED",
+	}
+	RelationAssertion_value = map[string]int32{
+		"RELATION_ASSERTION_UNSPECIFIED":  0,
+		"RELATION_ASSERTION_STATED":       1,
+		"RELATION_ASSERTION_SUSPECTED":    2,
+		"RELATION_ASSERTION_DENIED":       3,
+		"RELATION_ASSERTION_NEGATED":      4,
+		"RELATION_ASSERTION_HYPOTHETICAL": 5,
+		"RELATION_ASSERTION_SOMEONE_ELSE": 6,
+		"RELATION_ASSERTION_INDICATION":   7,
+		"RELATION_ASSERTION_LISTED":       8,
+	}
+)
+
+func (x RelationAssertion) Enum() *RelationAssertion {
+	p := new(RelationAssertion)
+	*p = x
+	return p
+}
+
+func (x RelationAssertion) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (RelationAssertion) Descriptor() protoreflect.EnumDescriptor {
+	return file_medrel_v1_document_proto_enumTypes[2].Descriptor()
+}
+
+func (RelationAssertion) Type() protoreflect.EnumType {
+	return &file_medrel_v1_document_proto_enumTypes[2]
+}
+
+func (x RelationAssertion) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use RelationAssertion.Descriptor instead.
+func (RelationAssertion) EnumDescriptor() ([]byte, []int) {
+	return file_medrel_v1_document_proto_rawDescGZIP(), []int{2}
+}
+
 // A text and what is already known about it. All offsets count Unicode code
 // points into `text`, unless a request names another unit. An end is exclusive.
 type Document struct {
@@ -518,8 +596,9 @@ type Mention struct {
 	Type string `protobuf:"bytes,4,opt,name=type,proto3" json:"type,omitempty"`
 	// The concepts named, such as the MeSH id "D000638". A composite mention
 	// ("renal and hepatic failure") has several, and an unlinked one has none.
-	ConceptIds []string  `protobuf:"bytes,5,rep,name=concept_ids,json=conceptIds,proto3" json:"concept_ids,omitempty"`
-	Assertion  Assertion `protobuf:"varint,6,opt,name=assertion,proto3,enum=medrel.v1.Assertion" json:"assertion,omitempty"`
+	ConceptIds []string `protobuf:"bytes,5,rep,name=concept_ids,json=conceptIds,proto3" json:"concept_ids,omitempty"`
+	// A model of adverse effects fills it in where the caller left it out.
+	Assertion Assertion `protobuf:"varint,6,opt,name=assertion,proto3,enum=medrel.v1.Assertion" json:"assertion,omitempty"`
 	// The model's confidence in a mention that it found. Unset for a given one.
 	Probability *float32 `protobuf:"fixed32,7,opt,name=probability,proto3,oneof" json:"probability,omitempty"`
 	// For a composite mention, the name of each concept in `concept_ids`, if known.
@@ -735,9 +814,13 @@ type Relation struct {
 	// The sentences that hold the mention pairs which weighed most, best first.
 	Evidence []*Evidence `protobuf:"bytes,5,rep,name=evidence,proto3" json:"evidence,omitempty"`
 	// Whether the model saw only part of the pair's context.
-	ContextCut    bool `protobuf:"varint,6,opt,name=context_cut,json=contextCut,proto3" json:"context_cut,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	ContextCut bool `protobuf:"varint,6,opt,name=context_cut,json=contextCut,proto3" json:"context_cut,omitempty"`
+	// For an adverse effect, what the wording says of it.
+	Assertion RelationAssertion `protobuf:"varint,7,opt,name=assertion,proto3,enum=medrel.v1.RelationAssertion" json:"assertion,omitempty"`
+	// Set only among a response's `held_back`.
+	BelowThreshold bool `protobuf:"varint,8,opt,name=below_threshold,json=belowThreshold,proto3" json:"below_threshold,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Relation) Reset() {
@@ -808,6 +891,20 @@ func (x *Relation) GetEvidence() []*Evidence {
 func (x *Relation) GetContextCut() bool {
 	if x != nil {
 		return x.ContextCut
+	}
+	return false
+}
+
+func (x *Relation) GetAssertion() RelationAssertion {
+	if x != nil {
+		return x.Assertion
+	}
+	return RelationAssertion_RELATION_ASSERTION_UNSPECIFIED
+}
+
+func (x *Relation) GetBelowThreshold() bool {
+	if x != nil {
+		return x.BelowThreshold
 	}
 	return false
 }
@@ -1181,7 +1278,7 @@ const file_medrel_v1_document_proto_rawDesc = "" +
 	"\n" +
 	"concept_id\x18\x03 \x01(\tR\tconceptId\x12\x1a\n" +
 	"\bmentions\x18\x04 \x03(\x05R\bmentions\x12\x12\n" +
-	"\x04time\x18\x05 \x01(\tR\x04time\"\xba\x01\n" +
+	"\x04time\x18\x05 \x01(\tR\x04time\"\x9f\x02\n" +
 	"\bRelation\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x12\n" +
 	"\x04head\x18\x02 \x01(\x05R\x04head\x12\x12\n" +
@@ -1189,7 +1286,9 @@ const file_medrel_v1_document_proto_rawDesc = "" +
 	"\vprobability\x18\x04 \x01(\x02R\vprobability\x12/\n" +
 	"\bevidence\x18\x05 \x03(\v2\x13.medrel.v1.EvidenceR\bevidence\x12\x1f\n" +
 	"\vcontext_cut\x18\x06 \x01(\bR\n" +
-	"contextCut\"F\n" +
+	"contextCut\x12:\n" +
+	"\tassertion\x18\a \x01(\x0e2\x1c.medrel.v1.RelationAssertionR\tassertion\x12'\n" +
+	"\x0fbelow_threshold\x18\b \x01(\bR\x0ebelowThreshold\"F\n" +
 	"\bEvidence\x12\x14\n" +
 	"\x05start\x18\x01 \x01(\x05R\x05start\x12\x10\n" +
 	"\x03end\x18\x02 \x01(\x05R\x03end\x12\x12\n" +
@@ -1235,7 +1334,17 @@ const file_medrel_v1_document_proto_rawDesc = "" +
 	"\x11ASSERTION_PRESENT\x10\x01\x12\x15\n" +
 	"\x11ASSERTION_NEGATED\x10\x02\x12\x1a\n" +
 	"\x16ASSERTION_HYPOTHETICAL\x10\x03\x12\x1a\n" +
-	"\x16ASSERTION_SOMEONE_ELSE\x10\x04B8Z6github.com/medrel/medrel/gen/medrel/v1;medrelv1b\x06proto3"
+	"\x16ASSERTION_SOMEONE_ELSE\x10\x04*\xc3\x02\n" +
+	"\x11RelationAssertion\x12\"\n" +
+	"\x1eRELATION_ASSERTION_UNSPECIFIED\x10\x00\x12\x1d\n" +
+	"\x19RELATION_ASSERTION_STATED\x10\x01\x12 \n" +
+	"\x1cRELATION_ASSERTION_SUSPECTED\x10\x02\x12\x1d\n" +
+	"\x19RELATION_ASSERTION_DENIED\x10\x03\x12\x1e\n" +
+	"\x1aRELATION_ASSERTION_NEGATED\x10\x04\x12#\n" +
+	"\x1fRELATION_ASSERTION_HYPOTHETICAL\x10\x05\x12#\n" +
+	"\x1fRELATION_ASSERTION_SOMEONE_ELSE\x10\x06\x12!\n" +
+	"\x1dRELATION_ASSERTION_INDICATION\x10\a\x12\x1d\n" +
+	"\x19RELATION_ASSERTION_LISTED\x10\bB8Z6github.com/medrel/medrel/gen/medrel/v1;medrelv1b\x06proto3"
 
 var (
 	file_medrel_v1_document_proto_rawDescOnce sync.Once
@@ -1249,46 +1358,48 @@ func file_medrel_v1_document_proto_rawDescGZIP() []byte {
 	return file_medrel_v1_document_proto_rawDescData
 }
 
-var file_medrel_v1_document_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_medrel_v1_document_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
 var file_medrel_v1_document_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_medrel_v1_document_proto_goTypes = []any{
 	(NoteStatus)(0),         // 0: medrel.v1.NoteStatus
 	(Assertion)(0),          // 1: medrel.v1.Assertion
-	(*Document)(nil),        // 2: medrel.v1.Document
-	(*Source)(nil),          // 3: medrel.v1.Source
-	(*Event)(nil),           // 4: medrel.v1.Event
-	(*Span)(nil),            // 5: medrel.v1.Span
-	(*Mention)(nil),         // 6: medrel.v1.Mention
-	(*Entity)(nil),          // 7: medrel.v1.Entity
-	(*Relation)(nil),        // 8: medrel.v1.Relation
-	(*Evidence)(nil),        // 9: medrel.v1.Evidence
-	(*ConceptRelation)(nil), // 10: medrel.v1.ConceptRelation
-	(*Link)(nil),            // 11: medrel.v1.Link
-	(*TimelineStep)(nil),    // 12: medrel.v1.TimelineStep
-	nil,                     // 13: medrel.v1.Event.AttributesEntry
-	nil,                     // 14: medrel.v1.Mention.AttributesEntry
-	nil,                     // 15: medrel.v1.ConceptRelation.AttributesEntry
-	nil,                     // 16: medrel.v1.Link.AttributesEntry
+	(RelationAssertion)(0),  // 2: medrel.v1.RelationAssertion
+	(*Document)(nil),        // 3: medrel.v1.Document
+	(*Source)(nil),          // 4: medrel.v1.Source
+	(*Event)(nil),           // 5: medrel.v1.Event
+	(*Span)(nil),            // 6: medrel.v1.Span
+	(*Mention)(nil),         // 7: medrel.v1.Mention
+	(*Entity)(nil),          // 8: medrel.v1.Entity
+	(*Relation)(nil),        // 9: medrel.v1.Relation
+	(*Evidence)(nil),        // 10: medrel.v1.Evidence
+	(*ConceptRelation)(nil), // 11: medrel.v1.ConceptRelation
+	(*Link)(nil),            // 12: medrel.v1.Link
+	(*TimelineStep)(nil),    // 13: medrel.v1.TimelineStep
+	nil,                     // 14: medrel.v1.Event.AttributesEntry
+	nil,                     // 15: medrel.v1.Mention.AttributesEntry
+	nil,                     // 16: medrel.v1.ConceptRelation.AttributesEntry
+	nil,                     // 17: medrel.v1.Link.AttributesEntry
 }
 var file_medrel_v1_document_proto_depIdxs = []int32{
-	6,  // 0: medrel.v1.Document.mentions:type_name -> medrel.v1.Mention
-	10, // 1: medrel.v1.Document.relations:type_name -> medrel.v1.ConceptRelation
-	11, // 2: medrel.v1.Document.links:type_name -> medrel.v1.Link
-	3,  // 3: medrel.v1.Document.source:type_name -> medrel.v1.Source
-	4,  // 4: medrel.v1.Document.events:type_name -> medrel.v1.Event
+	7,  // 0: medrel.v1.Document.mentions:type_name -> medrel.v1.Mention
+	11, // 1: medrel.v1.Document.relations:type_name -> medrel.v1.ConceptRelation
+	12, // 2: medrel.v1.Document.links:type_name -> medrel.v1.Link
+	4,  // 3: medrel.v1.Document.source:type_name -> medrel.v1.Source
+	5,  // 4: medrel.v1.Document.events:type_name -> medrel.v1.Event
 	0,  // 5: medrel.v1.Source.status:type_name -> medrel.v1.NoteStatus
-	13, // 6: medrel.v1.Event.attributes:type_name -> medrel.v1.Event.AttributesEntry
+	14, // 6: medrel.v1.Event.attributes:type_name -> medrel.v1.Event.AttributesEntry
 	1,  // 7: medrel.v1.Mention.assertion:type_name -> medrel.v1.Assertion
-	14, // 8: medrel.v1.Mention.attributes:type_name -> medrel.v1.Mention.AttributesEntry
-	5,  // 9: medrel.v1.Mention.fragments:type_name -> medrel.v1.Span
-	9,  // 10: medrel.v1.Relation.evidence:type_name -> medrel.v1.Evidence
-	15, // 11: medrel.v1.ConceptRelation.attributes:type_name -> medrel.v1.ConceptRelation.AttributesEntry
-	16, // 12: medrel.v1.Link.attributes:type_name -> medrel.v1.Link.AttributesEntry
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	15, // 8: medrel.v1.Mention.attributes:type_name -> medrel.v1.Mention.AttributesEntry
+	6,  // 9: medrel.v1.Mention.fragments:type_name -> medrel.v1.Span
+	10, // 10: medrel.v1.Relation.evidence:type_name -> medrel.v1.Evidence
+	2,  // 11: medrel.v1.Relation.assertion:type_name -> medrel.v1.RelationAssertion
+	16, // 12: medrel.v1.ConceptRelation.attributes:type_name -> medrel.v1.ConceptRelation.AttributesEntry
+	17, // 13: medrel.v1.Link.attributes:type_name -> medrel.v1.Link.AttributesEntry
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_medrel_v1_document_proto_init() }
@@ -1304,7 +1415,7 @@ func file_medrel_v1_document_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_medrel_v1_document_proto_rawDesc), len(file_medrel_v1_document_proto_rawDesc)),
-			NumEnums:      2,
+			NumEnums:      3,
 			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
