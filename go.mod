@@ -15,6 +15,7 @@ require (
 	github.com/coreos/go-oidc/v3 v3.22.0
 	github.com/gofrs/flock v0.13.2
 	github.com/gomlx/compute v0.1.47
+	github.com/gomlx/compute-cuda v0.1.10
 	github.com/gomlx/compute-onnx v0.1.46
 	github.com/gomlx/gomlx v0.28.52
 	github.com/google/renameio/v2 v2.0.2
@@ -85,6 +86,7 @@ require (
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
 	github.com/clipperhouse/uax29/v2 v2.7.0 // indirect
 	github.com/dustin/go-humanize v1.1.0 // indirect
+	github.com/ebitengine/purego v0.11.3 // indirect
 	github.com/go-jose/go-jose/v4 v4.1.8 // indirect
 	github.com/go-json-experiment/json v0.0.0-20260213210345-44df1a37e875 // indirect
 	github.com/go-logr/logr v1.4.4 // indirect

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -49,7 +50,15 @@ func (s modelServer) GetModel(ctx context.Context, req *medrelv1.GetModelRequest
 	if slices.Contains(b.Files(), bundle.CardFile) {
 		card, err = b.Read(ctx, bundle.CardFile)
 	}
-	return &medrelv1.GetModelResponse{Model: model, Card: strings.ToValidUTF8(string(card), "")}, err
+	return &medrelv1.GetModelResponse{Model: model, Card: strings.ToValidUTF8(string(card), ""), Status: s.status(ctx, b.Digest)}, err
+}
+
+// status is nil if the inference service is down, since models are managed without it.
+func (s modelServer) status(ctx context.Context, digest string) *medrelv1.ModelStatus {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	reply, _ := s.gateway.inference.GetModelStatus(ctx, &medrelv1.GetModelStatusRequest{ModelVersion: digest})
+	return reply.GetStatus()
 }
 
 func (s modelServer) ListModels(ctx context.Context, req *medrelv1.ListModelsRequest) (*medrelv1.ListModelsResponse, error) {

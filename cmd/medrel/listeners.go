@@ -118,11 +118,14 @@ func (l *listeners) run(ctx context.Context, p *process, start func(context.Cont
 	}
 	go func() { failed <- s.grpc.Serve(bound["listen"]) }()
 	ready.Store(true)
-	var addresses []any
+	var facts []any
 	for _, flag := range slices.Sorted(maps.Keys(bound)) {
-		addresses = append(addresses, flag, bound[flag].Addr().String())
+		facts = append(facts, flag, bound[flag].Addr().String())
 	}
-	p.log.Info("serving", addresses...)
+	if p.hardware.device != "" {
+		facts = append(facts, "device", p.hardware.device)
+	}
+	p.log.Info("serving", facts...)
 
 	select {
 	case err := <-failed:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/bundle"
@@ -24,14 +25,17 @@ type Limits struct {
 // Server implements InferenceService.
 type Server struct {
 	medrelv1.UnimplementedInferenceServiceServer
-	models *bundle.Cache[family.Model]
-	queue  *queue
+	bundles bundle.Source
+	options onnx.Options
+	models  *bundle.Cache[family.Model]
+	queue   *queue
 }
 
 // NewServer returns a server that loads each model when it is first asked for.
 // It fails at once if the runtime or the device cannot be used.
 func NewServer(bundles bundle.Source, options onnx.Options, limits Limits) (*Server, error) {
-	if err := options.Check(); err != nil {
+	options, err := options.Resolve(slog.Default())
+	if err != nil {
 		return nil, err
 	}
 	load := func(ctx context.Context, b *bundle.Bundle) (family.Model, error) {
@@ -46,7 +50,7 @@ func NewServer(bundles bundle.Source, options onnx.Options, limits Limits) (*Ser
 		model.Close()
 	}
 	budget := bundle.Budget[family.Model]{Max: limits.ModelBytes, Size: family.Model.Bytes, Free: free}
-	return &Server{models: bundle.NewBudgetCache(bundles, load, budget), queue: newQueue(limits.Queue)}, nil
+	return &Server{bundles: bundles, options: options, models: bundle.NewBudgetCache(bundles, load, budget), queue: newQueue(limits.Queue)}, nil
 }
 
 // Close frees the models, once the calls that use them have ended.
@@ -61,6 +65,16 @@ func (s *Server) Warm(ctx context.Context, digest string) error {
 	defer release()
 	_, err = model.Read(ctx, &medrelv1.Pieces{Ids: []int32{0}, Starts: []int32{0}, Ends: []int32{1}, Continues: []bool{false}})
 	return err
+}
+
+// GetModelStatus says how a model runs, without loading it.
+func (s *Server) GetModelStatus(ctx context.Context, req *medrelv1.GetModelStatusRequest) (*medrelv1.GetModelStatusResponse, error) {
+	b, err := s.bundles.Open(ctx, req.GetModelVersion())
+	if err != nil {
+		return nil, err
+	}
+	status := &medrelv1.ModelStatus{Device: string(s.options.Device), Precision: string(s.options.PrecisionOf(b.Manifest))}
+	return &medrelv1.GetModelStatusResponse{Status: status}, nil
 }
 
 var errOutOfOrder = fault.InvalidRequest.Errorf("a stream is one encode step, then relate")

@@ -22,6 +22,95 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type GetModelStatusRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The digest of a bundle.
+	ModelVersion  string `protobuf:"bytes,1,opt,name=model_version,json=modelVersion,proto3" json:"model_version,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetModelStatusRequest) Reset() {
+	*x = GetModelStatusRequest{}
+	mi := &file_medrel_v1_inference_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetModelStatusRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetModelStatusRequest) ProtoMessage() {}
+
+func (x *GetModelStatusRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_inference_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetModelStatusRequest.ProtoReflect.Descriptor instead.
+func (*GetModelStatusRequest) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_inference_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *GetModelStatusRequest) GetModelVersion() string {
+	if x != nil {
+		return x.ModelVersion
+	}
+	return ""
+}
+
+type GetModelStatusResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Status        *ModelStatus           `protobuf:"bytes,1,opt,name=status,proto3" json:"status,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetModelStatusResponse) Reset() {
+	*x = GetModelStatusResponse{}
+	mi := &file_medrel_v1_inference_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetModelStatusResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetModelStatusResponse) ProtoMessage() {}
+
+func (x *GetModelStatusResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_inference_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetModelStatusResponse.ProtoReflect.Descriptor instead.
+func (*GetModelStatusResponse) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_inference_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *GetModelStatusResponse) GetStatus() *ModelStatus {
+	if x != nil {
+		return x.Status
+	}
+	return nil
+}
+
 type InferRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Types that are valid to be assigned to Step:
@@ -35,7 +124,7 @@ type InferRequest struct {
 
 func (x *InferRequest) Reset() {
 	*x = InferRequest{}
-	mi := &file_medrel_v1_inference_proto_msgTypes[0]
+	mi := &file_medrel_v1_inference_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -47,7 +136,7 @@ func (x *InferRequest) String() string {
 func (*InferRequest) ProtoMessage() {}
 
 func (x *InferRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_inference_proto_msgTypes[0]
+	mi := &file_medrel_v1_inference_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -60,7 +149,7 @@ func (x *InferRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InferRequest.ProtoReflect.Descriptor instead.
 func (*InferRequest) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_inference_proto_rawDescGZIP(), []int{0}
+	return file_medrel_v1_inference_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *InferRequest) GetStep() isInferRequest_Step {
@@ -117,7 +206,7 @@ type InferResponse struct {
 
 func (x *InferResponse) Reset() {
 	*x = InferResponse{}
-	mi := &file_medrel_v1_inference_proto_msgTypes[1]
+	mi := &file_medrel_v1_inference_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -129,7 +218,7 @@ func (x *InferResponse) String() string {
 func (*InferResponse) ProtoMessage() {}
 
 func (x *InferResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_inference_proto_msgTypes[1]
+	mi := &file_medrel_v1_inference_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -142,7 +231,7 @@ func (x *InferResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InferResponse.ProtoReflect.Descriptor instead.
 func (*InferResponse) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_inference_proto_rawDescGZIP(), []int{1}
+	return file_medrel_v1_inference_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *InferResponse) GetResult() isInferResponse_Result {
@@ -199,7 +288,7 @@ type EncodeStep struct {
 
 func (x *EncodeStep) Reset() {
 	*x = EncodeStep{}
-	mi := &file_medrel_v1_inference_proto_msgTypes[2]
+	mi := &file_medrel_v1_inference_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -211,7 +300,7 @@ func (x *EncodeStep) String() string {
 func (*EncodeStep) ProtoMessage() {}
 
 func (x *EncodeStep) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_inference_proto_msgTypes[2]
+	mi := &file_medrel_v1_inference_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -224,7 +313,7 @@ func (x *EncodeStep) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EncodeStep.ProtoReflect.Descriptor instead.
 func (*EncodeStep) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_inference_proto_rawDescGZIP(), []int{2}
+	return file_medrel_v1_inference_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *EncodeStep) GetModelVersion() string {
@@ -258,7 +347,7 @@ type EncodeResult struct {
 
 func (x *EncodeResult) Reset() {
 	*x = EncodeResult{}
-	mi := &file_medrel_v1_inference_proto_msgTypes[3]
+	mi := &file_medrel_v1_inference_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -270,7 +359,7 @@ func (x *EncodeResult) String() string {
 func (*EncodeResult) ProtoMessage() {}
 
 func (x *EncodeResult) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_inference_proto_msgTypes[3]
+	mi := &file_medrel_v1_inference_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -283,7 +372,7 @@ func (x *EncodeResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EncodeResult.ProtoReflect.Descriptor instead.
 func (*EncodeResult) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_inference_proto_rawDescGZIP(), []int{3}
+	return file_medrel_v1_inference_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *EncodeResult) GetMentions() []*Mention {
@@ -305,7 +394,7 @@ type RelateStep struct {
 
 func (x *RelateStep) Reset() {
 	*x = RelateStep{}
-	mi := &file_medrel_v1_inference_proto_msgTypes[4]
+	mi := &file_medrel_v1_inference_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -317,7 +406,7 @@ func (x *RelateStep) String() string {
 func (*RelateStep) ProtoMessage() {}
 
 func (x *RelateStep) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_inference_proto_msgTypes[4]
+	mi := &file_medrel_v1_inference_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -330,7 +419,7 @@ func (x *RelateStep) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RelateStep.ProtoReflect.Descriptor instead.
 func (*RelateStep) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_inference_proto_rawDescGZIP(), []int{4}
+	return file_medrel_v1_inference_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *RelateStep) GetSentences() []*Span {
@@ -364,7 +453,7 @@ type RelateResult struct {
 
 func (x *RelateResult) Reset() {
 	*x = RelateResult{}
-	mi := &file_medrel_v1_inference_proto_msgTypes[5]
+	mi := &file_medrel_v1_inference_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -376,7 +465,7 @@ func (x *RelateResult) String() string {
 func (*RelateResult) ProtoMessage() {}
 
 func (x *RelateResult) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_inference_proto_msgTypes[5]
+	mi := &file_medrel_v1_inference_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -389,7 +478,7 @@ func (x *RelateResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RelateResult.ProtoReflect.Descriptor instead.
 func (*RelateResult) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_inference_proto_rawDescGZIP(), []int{5}
+	return file_medrel_v1_inference_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *RelateResult) GetScores() []*CandidateScore {
@@ -416,7 +505,7 @@ type CandidateScore struct {
 
 func (x *CandidateScore) Reset() {
 	*x = CandidateScore{}
-	mi := &file_medrel_v1_inference_proto_msgTypes[6]
+	mi := &file_medrel_v1_inference_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -428,7 +517,7 @@ func (x *CandidateScore) String() string {
 func (*CandidateScore) ProtoMessage() {}
 
 func (x *CandidateScore) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_inference_proto_msgTypes[6]
+	mi := &file_medrel_v1_inference_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -441,7 +530,7 @@ func (x *CandidateScore) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CandidateScore.ProtoReflect.Descriptor instead.
 func (*CandidateScore) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_inference_proto_rawDescGZIP(), []int{6}
+	return file_medrel_v1_inference_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *CandidateScore) GetCandidate() int32 {
@@ -483,7 +572,11 @@ var File_medrel_v1_inference_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_inference_proto_rawDesc = "" +
 	"\n" +
-	"\x19medrel/v1/inference.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1amedrel/v1/candidates.proto\x1a\x18medrel/v1/document.proto\x1a\x19medrel/v1/tokenizer.proto\"\x7f\n" +
+	"\x19medrel/v1/inference.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1amedrel/v1/candidates.proto\x1a\x18medrel/v1/document.proto\x1a\x1dmedrel/v1/model_service.proto\x1a\x19medrel/v1/tokenizer.proto\"D\n" +
+	"\x15GetModelStatusRequest\x12+\n" +
+	"\rmodel_version\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\fmodelVersion\"H\n" +
+	"\x16GetModelStatusResponse\x12.\n" +
+	"\x06status\x18\x01 \x01(\v2\x16.medrel.v1.ModelStatusR\x06status\"\x7f\n" +
 	"\fInferRequest\x12/\n" +
 	"\x06encode\x18\x01 \x01(\v2\x15.medrel.v1.EncodeStepH\x00R\x06encode\x12/\n" +
 	"\x06relate\x18\x02 \x01(\v2\x15.medrel.v1.RelateStepH\x00R\x06relateB\r\n" +
@@ -514,9 +607,10 @@ const file_medrel_v1_inference_proto_rawDesc = "" +
 	"\vprobability\x18\x03 \x01(\x02R\vprobability\x12\x1a\n" +
 	"\bevidence\x18\x04 \x03(\x05R\bevidence\x12\x1f\n" +
 	"\vcontext_cut\x18\x05 \x01(\bR\n" +
-	"contextCut2R\n" +
+	"contextCut2\xa9\x01\n" +
 	"\x10InferenceService\x12>\n" +
-	"\x05Infer\x12\x17.medrel.v1.InferRequest\x1a\x18.medrel.v1.InferResponse(\x010\x01B8Z6github.com/medrel/medrel/gen/medrel/v1;medrelv1b\x06proto3"
+	"\x05Infer\x12\x17.medrel.v1.InferRequest\x1a\x18.medrel.v1.InferResponse(\x010\x01\x12U\n" +
+	"\x0eGetModelStatus\x12 .medrel.v1.GetModelStatusRequest\x1a!.medrel.v1.GetModelStatusResponseB8Z6github.com/medrel/medrel/gen/medrel/v1;medrelv1b\x06proto3"
 
 var (
 	file_medrel_v1_inference_proto_rawDescOnce sync.Once
@@ -530,38 +624,44 @@ func file_medrel_v1_inference_proto_rawDescGZIP() []byte {
 	return file_medrel_v1_inference_proto_rawDescData
 }
 
-var file_medrel_v1_inference_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_medrel_v1_inference_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_medrel_v1_inference_proto_goTypes = []any{
-	(*InferRequest)(nil),   // 0: medrel.v1.InferRequest
-	(*InferResponse)(nil),  // 1: medrel.v1.InferResponse
-	(*EncodeStep)(nil),     // 2: medrel.v1.EncodeStep
-	(*EncodeResult)(nil),   // 3: medrel.v1.EncodeResult
-	(*RelateStep)(nil),     // 4: medrel.v1.RelateStep
-	(*RelateResult)(nil),   // 5: medrel.v1.RelateResult
-	(*CandidateScore)(nil), // 6: medrel.v1.CandidateScore
-	(*Pieces)(nil),         // 7: medrel.v1.Pieces
-	(*Mention)(nil),        // 8: medrel.v1.Mention
-	(*Span)(nil),           // 9: medrel.v1.Span
-	(*Candidate)(nil),      // 10: medrel.v1.Candidate
+	(*GetModelStatusRequest)(nil),  // 0: medrel.v1.GetModelStatusRequest
+	(*GetModelStatusResponse)(nil), // 1: medrel.v1.GetModelStatusResponse
+	(*InferRequest)(nil),           // 2: medrel.v1.InferRequest
+	(*InferResponse)(nil),          // 3: medrel.v1.InferResponse
+	(*EncodeStep)(nil),             // 4: medrel.v1.EncodeStep
+	(*EncodeResult)(nil),           // 5: medrel.v1.EncodeResult
+	(*RelateStep)(nil),             // 6: medrel.v1.RelateStep
+	(*RelateResult)(nil),           // 7: medrel.v1.RelateResult
+	(*CandidateScore)(nil),         // 8: medrel.v1.CandidateScore
+	(*ModelStatus)(nil),            // 9: medrel.v1.ModelStatus
+	(*Pieces)(nil),                 // 10: medrel.v1.Pieces
+	(*Mention)(nil),                // 11: medrel.v1.Mention
+	(*Span)(nil),                   // 12: medrel.v1.Span
+	(*Candidate)(nil),              // 13: medrel.v1.Candidate
 }
 var file_medrel_v1_inference_proto_depIdxs = []int32{
-	2,  // 0: medrel.v1.InferRequest.encode:type_name -> medrel.v1.EncodeStep
-	4,  // 1: medrel.v1.InferRequest.relate:type_name -> medrel.v1.RelateStep
-	3,  // 2: medrel.v1.InferResponse.encoded:type_name -> medrel.v1.EncodeResult
-	5,  // 3: medrel.v1.InferResponse.related:type_name -> medrel.v1.RelateResult
-	7,  // 4: medrel.v1.EncodeStep.pieces:type_name -> medrel.v1.Pieces
-	8,  // 5: medrel.v1.EncodeResult.mentions:type_name -> medrel.v1.Mention
-	9,  // 6: medrel.v1.RelateStep.sentences:type_name -> medrel.v1.Span
-	8,  // 7: medrel.v1.RelateStep.mentions:type_name -> medrel.v1.Mention
-	10, // 8: medrel.v1.RelateStep.candidates:type_name -> medrel.v1.Candidate
-	6,  // 9: medrel.v1.RelateResult.scores:type_name -> medrel.v1.CandidateScore
-	0,  // 10: medrel.v1.InferenceService.Infer:input_type -> medrel.v1.InferRequest
-	1,  // 11: medrel.v1.InferenceService.Infer:output_type -> medrel.v1.InferResponse
-	11, // [11:12] is the sub-list for method output_type
-	10, // [10:11] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	9,  // 0: medrel.v1.GetModelStatusResponse.status:type_name -> medrel.v1.ModelStatus
+	4,  // 1: medrel.v1.InferRequest.encode:type_name -> medrel.v1.EncodeStep
+	6,  // 2: medrel.v1.InferRequest.relate:type_name -> medrel.v1.RelateStep
+	5,  // 3: medrel.v1.InferResponse.encoded:type_name -> medrel.v1.EncodeResult
+	7,  // 4: medrel.v1.InferResponse.related:type_name -> medrel.v1.RelateResult
+	10, // 5: medrel.v1.EncodeStep.pieces:type_name -> medrel.v1.Pieces
+	11, // 6: medrel.v1.EncodeResult.mentions:type_name -> medrel.v1.Mention
+	12, // 7: medrel.v1.RelateStep.sentences:type_name -> medrel.v1.Span
+	11, // 8: medrel.v1.RelateStep.mentions:type_name -> medrel.v1.Mention
+	13, // 9: medrel.v1.RelateStep.candidates:type_name -> medrel.v1.Candidate
+	8,  // 10: medrel.v1.RelateResult.scores:type_name -> medrel.v1.CandidateScore
+	2,  // 11: medrel.v1.InferenceService.Infer:input_type -> medrel.v1.InferRequest
+	0,  // 12: medrel.v1.InferenceService.GetModelStatus:input_type -> medrel.v1.GetModelStatusRequest
+	3,  // 13: medrel.v1.InferenceService.Infer:output_type -> medrel.v1.InferResponse
+	1,  // 14: medrel.v1.InferenceService.GetModelStatus:output_type -> medrel.v1.GetModelStatusResponse
+	13, // [13:15] is the sub-list for method output_type
+	11, // [11:13] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_medrel_v1_inference_proto_init() }
@@ -571,12 +671,13 @@ func file_medrel_v1_inference_proto_init() {
 	}
 	file_medrel_v1_candidates_proto_init()
 	file_medrel_v1_document_proto_init()
+	file_medrel_v1_model_service_proto_init()
 	file_medrel_v1_tokenizer_proto_init()
-	file_medrel_v1_inference_proto_msgTypes[0].OneofWrappers = []any{
+	file_medrel_v1_inference_proto_msgTypes[2].OneofWrappers = []any{
 		(*InferRequest_Encode)(nil),
 		(*InferRequest_Relate)(nil),
 	}
-	file_medrel_v1_inference_proto_msgTypes[1].OneofWrappers = []any{
+	file_medrel_v1_inference_proto_msgTypes[3].OneofWrappers = []any{
 		(*InferResponse_Encoded)(nil),
 		(*InferResponse_Related)(nil),
 	}
@@ -586,7 +687,7 @@ func file_medrel_v1_inference_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_medrel_v1_inference_proto_rawDesc), len(file_medrel_v1_inference_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

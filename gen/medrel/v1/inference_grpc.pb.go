@@ -19,7 +19,8 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	InferenceService_Infer_FullMethodName = "/medrel.v1.InferenceService/Infer"
+	InferenceService_Infer_FullMethodName          = "/medrel.v1.InferenceService/Infer"
+	InferenceService_GetModelStatus_FullMethodName = "/medrel.v1.InferenceService/GetModelStatus"
 )
 
 // InferenceServiceClient is the client API for InferenceService service.
@@ -31,6 +32,8 @@ type InferenceServiceClient interface {
 	// One stream for one document: `encode`, then `relate`, each with one reply.
 	// The encoder's states stay in the server between the two.
 	Infer(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[InferRequest, InferResponse], error)
+	// Says how the replica that answers runs a model.
+	GetModelStatus(ctx context.Context, in *GetModelStatusRequest, opts ...grpc.CallOption) (*GetModelStatusResponse, error)
 }
 
 type inferenceServiceClient struct {
@@ -54,6 +57,16 @@ func (c *inferenceServiceClient) Infer(ctx context.Context, opts ...grpc.CallOpt
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type InferenceService_InferClient = grpc.BidiStreamingClient[InferRequest, InferResponse]
 
+func (c *inferenceServiceClient) GetModelStatus(ctx context.Context, in *GetModelStatusRequest, opts ...grpc.CallOption) (*GetModelStatusResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetModelStatusResponse)
+	err := c.cc.Invoke(ctx, InferenceService_GetModelStatus_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // InferenceServiceServer is the server API for InferenceService service.
 // All implementations must embed UnimplementedInferenceServiceServer
 // for forward compatibility.
@@ -63,6 +76,8 @@ type InferenceServiceServer interface {
 	// One stream for one document: `encode`, then `relate`, each with one reply.
 	// The encoder's states stay in the server between the two.
 	Infer(grpc.BidiStreamingServer[InferRequest, InferResponse]) error
+	// Says how the replica that answers runs a model.
+	GetModelStatus(context.Context, *GetModelStatusRequest) (*GetModelStatusResponse, error)
 	mustEmbedUnimplementedInferenceServiceServer()
 }
 
@@ -75,6 +90,9 @@ type UnimplementedInferenceServiceServer struct{}
 
 func (UnimplementedInferenceServiceServer) Infer(grpc.BidiStreamingServer[InferRequest, InferResponse]) error {
 	return status.Error(codes.Unimplemented, "method Infer not implemented")
+}
+func (UnimplementedInferenceServiceServer) GetModelStatus(context.Context, *GetModelStatusRequest) (*GetModelStatusResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetModelStatus not implemented")
 }
 func (UnimplementedInferenceServiceServer) mustEmbedUnimplementedInferenceServiceServer() {}
 func (UnimplementedInferenceServiceServer) testEmbeddedByValue()                          {}
@@ -104,13 +122,36 @@ func _InferenceService_Infer_Handler(srv interface{}, stream grpc.ServerStream) 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type InferenceService_InferServer = grpc.BidiStreamingServer[InferRequest, InferResponse]
 
+func _InferenceService_GetModelStatus_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetModelStatusRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(InferenceServiceServer).GetModelStatus(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: InferenceService_GetModelStatus_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(InferenceServiceServer).GetModelStatus(ctx, req.(*GetModelStatusRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // InferenceService_ServiceDesc is the grpc.ServiceDesc for InferenceService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
 var InferenceService_ServiceDesc = grpc.ServiceDesc{
 	ServiceName: "medrel.v1.InferenceService",
 	HandlerType: (*InferenceServiceServer)(nil),
-	Methods:     []grpc.MethodDesc{},
+	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "GetModelStatus",
+			Handler:    _InferenceService_GetModelStatus_Handler,
+		},
+	},
 	Streams: []grpc.StreamDesc{
 		{
 			StreamName:    "Infer",

@@ -72,7 +72,9 @@ type GetModelResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Model *Model                 `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
 	// Its model card in Markdown, if it has one.
-	Card          string `protobuf:"bytes,2,opt,name=card,proto3" json:"card,omitempty"`
+	Card string `protobuf:"bytes,2,opt,name=card,proto3" json:"card,omitempty"`
+	// Unset if no inference replica answers within a second.
+	Status        *ModelStatus `protobuf:"bytes,3,opt,name=status,proto3" json:"status,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -121,6 +123,68 @@ func (x *GetModelResponse) GetCard() string {
 	return ""
 }
 
+func (x *GetModelResponse) GetStatus() *ModelStatus {
+	if x != nil {
+		return x.Status
+	}
+	return nil
+}
+
+// How the inference service runs a model.
+type ModelStatus struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// "cpu" or "cuda".
+	Device string `protobuf:"bytes,1,opt,name=device,proto3" json:"device,omitempty"`
+	// That of its encoder: "int8", "fp16" or "fp32".
+	Precision     string `protobuf:"bytes,2,opt,name=precision,proto3" json:"precision,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ModelStatus) Reset() {
+	*x = ModelStatus{}
+	mi := &file_medrel_v1_model_service_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ModelStatus) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ModelStatus) ProtoMessage() {}
+
+func (x *ModelStatus) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_model_service_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ModelStatus.ProtoReflect.Descriptor instead.
+func (*ModelStatus) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *ModelStatus) GetDevice() string {
+	if x != nil {
+		return x.Device
+	}
+	return ""
+}
+
+func (x *ModelStatus) GetPrecision() string {
+	if x != nil {
+		return x.Precision
+	}
+	return ""
+}
+
 type ListModelsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The one name to list. The default is all.
@@ -134,7 +198,7 @@ type ListModelsRequest struct {
 
 func (x *ListModelsRequest) Reset() {
 	*x = ListModelsRequest{}
-	mi := &file_medrel_v1_model_service_proto_msgTypes[2]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -146,7 +210,7 @@ func (x *ListModelsRequest) String() string {
 func (*ListModelsRequest) ProtoMessage() {}
 
 func (x *ListModelsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_service_proto_msgTypes[2]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -159,7 +223,7 @@ func (x *ListModelsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListModelsRequest.ProtoReflect.Descriptor instead.
 func (*ListModelsRequest) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{2}
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *ListModelsRequest) GetName() string {
@@ -193,7 +257,7 @@ type ListModelsResponse struct {
 
 func (x *ListModelsResponse) Reset() {
 	*x = ListModelsResponse{}
-	mi := &file_medrel_v1_model_service_proto_msgTypes[3]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -205,7 +269,7 @@ func (x *ListModelsResponse) String() string {
 func (*ListModelsResponse) ProtoMessage() {}
 
 func (x *ListModelsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_service_proto_msgTypes[3]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -218,7 +282,7 @@ func (x *ListModelsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListModelsResponse.ProtoReflect.Descriptor instead.
 func (*ListModelsResponse) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{3}
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ListModelsResponse) GetModels() []*Model {
@@ -249,7 +313,7 @@ type ImportModelRequest struct {
 
 func (x *ImportModelRequest) Reset() {
 	*x = ImportModelRequest{}
-	mi := &file_medrel_v1_model_service_proto_msgTypes[4]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -261,7 +325,7 @@ func (x *ImportModelRequest) String() string {
 func (*ImportModelRequest) ProtoMessage() {}
 
 func (x *ImportModelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_service_proto_msgTypes[4]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -274,7 +338,7 @@ func (x *ImportModelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportModelRequest.ProtoReflect.Descriptor instead.
 func (*ImportModelRequest) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{4}
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ImportModelRequest) GetName() string {
@@ -307,7 +371,7 @@ type ImportModelResponse struct {
 
 func (x *ImportModelResponse) Reset() {
 	*x = ImportModelResponse{}
-	mi := &file_medrel_v1_model_service_proto_msgTypes[5]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -319,7 +383,7 @@ func (x *ImportModelResponse) String() string {
 func (*ImportModelResponse) ProtoMessage() {}
 
 func (x *ImportModelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_service_proto_msgTypes[5]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -332,7 +396,7 @@ func (x *ImportModelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportModelResponse.ProtoReflect.Descriptor instead.
 func (*ImportModelResponse) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{5}
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ImportModelResponse) GetModel() *Model {
@@ -351,7 +415,7 @@ type ExportModelRequest struct {
 
 func (x *ExportModelRequest) Reset() {
 	*x = ExportModelRequest{}
-	mi := &file_medrel_v1_model_service_proto_msgTypes[6]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -363,7 +427,7 @@ func (x *ExportModelRequest) String() string {
 func (*ExportModelRequest) ProtoMessage() {}
 
 func (x *ExportModelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_service_proto_msgTypes[6]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -376,7 +440,7 @@ func (x *ExportModelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportModelRequest.ProtoReflect.Descriptor instead.
 func (*ExportModelRequest) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{6}
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ExportModelRequest) GetModel() string {
@@ -395,7 +459,7 @@ type ExportModelResponse struct {
 
 func (x *ExportModelResponse) Reset() {
 	*x = ExportModelResponse{}
-	mi := &file_medrel_v1_model_service_proto_msgTypes[7]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -407,7 +471,7 @@ func (x *ExportModelResponse) String() string {
 func (*ExportModelResponse) ProtoMessage() {}
 
 func (x *ExportModelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_service_proto_msgTypes[7]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -420,7 +484,7 @@ func (x *ExportModelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportModelResponse.ProtoReflect.Descriptor instead.
 func (*ExportModelResponse) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{7}
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ExportModelResponse) GetChunk() *FileChunk {
@@ -441,7 +505,7 @@ type PromoteModelRequest struct {
 
 func (x *PromoteModelRequest) Reset() {
 	*x = PromoteModelRequest{}
-	mi := &file_medrel_v1_model_service_proto_msgTypes[8]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -453,7 +517,7 @@ func (x *PromoteModelRequest) String() string {
 func (*PromoteModelRequest) ProtoMessage() {}
 
 func (x *PromoteModelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_service_proto_msgTypes[8]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -466,7 +530,7 @@ func (x *PromoteModelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PromoteModelRequest.ProtoReflect.Descriptor instead.
 func (*PromoteModelRequest) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{8}
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *PromoteModelRequest) GetName() string {
@@ -492,7 +556,7 @@ type PromoteModelResponse struct {
 
 func (x *PromoteModelResponse) Reset() {
 	*x = PromoteModelResponse{}
-	mi := &file_medrel_v1_model_service_proto_msgTypes[9]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -504,7 +568,7 @@ func (x *PromoteModelResponse) String() string {
 func (*PromoteModelResponse) ProtoMessage() {}
 
 func (x *PromoteModelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_service_proto_msgTypes[9]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -517,7 +581,7 @@ func (x *PromoteModelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PromoteModelResponse.ProtoReflect.Descriptor instead.
 func (*PromoteModelResponse) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{9}
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *PromoteModelResponse) GetModel() *Model {
@@ -536,7 +600,7 @@ type RollbackModelRequest struct {
 
 func (x *RollbackModelRequest) Reset() {
 	*x = RollbackModelRequest{}
-	mi := &file_medrel_v1_model_service_proto_msgTypes[10]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -548,7 +612,7 @@ func (x *RollbackModelRequest) String() string {
 func (*RollbackModelRequest) ProtoMessage() {}
 
 func (x *RollbackModelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_service_proto_msgTypes[10]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -561,7 +625,7 @@ func (x *RollbackModelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RollbackModelRequest.ProtoReflect.Descriptor instead.
 func (*RollbackModelRequest) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{10}
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *RollbackModelRequest) GetName() string {
@@ -581,7 +645,7 @@ type RollbackModelResponse struct {
 
 func (x *RollbackModelResponse) Reset() {
 	*x = RollbackModelResponse{}
-	mi := &file_medrel_v1_model_service_proto_msgTypes[11]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -593,7 +657,7 @@ func (x *RollbackModelResponse) String() string {
 func (*RollbackModelResponse) ProtoMessage() {}
 
 func (x *RollbackModelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_service_proto_msgTypes[11]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -606,7 +670,7 @@ func (x *RollbackModelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RollbackModelResponse.ProtoReflect.Descriptor instead.
 func (*RollbackModelResponse) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{11}
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *RollbackModelResponse) GetModel() *Model {
@@ -638,7 +702,7 @@ type Model struct {
 
 func (x *Model) Reset() {
 	*x = Model{}
-	mi := &file_medrel_v1_model_service_proto_msgTypes[12]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -650,7 +714,7 @@ func (x *Model) String() string {
 func (*Model) ProtoMessage() {}
 
 func (x *Model) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_service_proto_msgTypes[12]
+	mi := &file_medrel_v1_model_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -663,7 +727,7 @@ func (x *Model) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Model.ProtoReflect.Descriptor instead.
 func (*Model) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{12}
+	return file_medrel_v1_model_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Model) GetName() string {
@@ -721,10 +785,14 @@ const file_medrel_v1_model_service_proto_rawDesc = "" +
 	"\n" +
 	"\x1dmedrel/v1/model_service.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14medrel/v1/file.proto\x1a\x15medrel/v1/model.proto\"1\n" +
 	"\x0fGetModelRequest\x12\x1e\n" +
-	"\x05model\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\x05model\"N\n" +
+	"\x05model\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\x05model\"~\n" +
 	"\x10GetModelResponse\x12&\n" +
 	"\x05model\x18\x01 \x01(\v2\x10.medrel.v1.ModelR\x05model\x12\x12\n" +
-	"\x04card\x18\x02 \x01(\tR\x04card\"\x80\x01\n" +
+	"\x04card\x18\x02 \x01(\tR\x04card\x12.\n" +
+	"\x06status\x18\x03 \x01(\v2\x16.medrel.v1.ModelStatusR\x06status\"C\n" +
+	"\vModelStatus\x12\x16\n" +
+	"\x06device\x18\x01 \x01(\tR\x06device\x12\x1c\n" +
+	"\tprecision\x18\x02 \x01(\tR\tprecision\"\x80\x01\n" +
 	"\x11ListModelsRequest\x12\x1c\n" +
 	"\x04name\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\x04name\x12$\n" +
 	"\tpage_size\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12'\n" +
@@ -784,52 +852,54 @@ func file_medrel_v1_model_service_proto_rawDescGZIP() []byte {
 	return file_medrel_v1_model_service_proto_rawDescData
 }
 
-var file_medrel_v1_model_service_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_medrel_v1_model_service_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_medrel_v1_model_service_proto_goTypes = []any{
 	(*GetModelRequest)(nil),       // 0: medrel.v1.GetModelRequest
 	(*GetModelResponse)(nil),      // 1: medrel.v1.GetModelResponse
-	(*ListModelsRequest)(nil),     // 2: medrel.v1.ListModelsRequest
-	(*ListModelsResponse)(nil),    // 3: medrel.v1.ListModelsResponse
-	(*ImportModelRequest)(nil),    // 4: medrel.v1.ImportModelRequest
-	(*ImportModelResponse)(nil),   // 5: medrel.v1.ImportModelResponse
-	(*ExportModelRequest)(nil),    // 6: medrel.v1.ExportModelRequest
-	(*ExportModelResponse)(nil),   // 7: medrel.v1.ExportModelResponse
-	(*PromoteModelRequest)(nil),   // 8: medrel.v1.PromoteModelRequest
-	(*PromoteModelResponse)(nil),  // 9: medrel.v1.PromoteModelResponse
-	(*RollbackModelRequest)(nil),  // 10: medrel.v1.RollbackModelRequest
-	(*RollbackModelResponse)(nil), // 11: medrel.v1.RollbackModelResponse
-	(*Model)(nil),                 // 12: medrel.v1.Model
-	(*FileChunk)(nil),             // 13: medrel.v1.FileChunk
-	(*Manifest)(nil),              // 14: medrel.v1.Manifest
-	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
+	(*ModelStatus)(nil),           // 2: medrel.v1.ModelStatus
+	(*ListModelsRequest)(nil),     // 3: medrel.v1.ListModelsRequest
+	(*ListModelsResponse)(nil),    // 4: medrel.v1.ListModelsResponse
+	(*ImportModelRequest)(nil),    // 5: medrel.v1.ImportModelRequest
+	(*ImportModelResponse)(nil),   // 6: medrel.v1.ImportModelResponse
+	(*ExportModelRequest)(nil),    // 7: medrel.v1.ExportModelRequest
+	(*ExportModelResponse)(nil),   // 8: medrel.v1.ExportModelResponse
+	(*PromoteModelRequest)(nil),   // 9: medrel.v1.PromoteModelRequest
+	(*PromoteModelResponse)(nil),  // 10: medrel.v1.PromoteModelResponse
+	(*RollbackModelRequest)(nil),  // 11: medrel.v1.RollbackModelRequest
+	(*RollbackModelResponse)(nil), // 12: medrel.v1.RollbackModelResponse
+	(*Model)(nil),                 // 13: medrel.v1.Model
+	(*FileChunk)(nil),             // 14: medrel.v1.FileChunk
+	(*Manifest)(nil),              // 15: medrel.v1.Manifest
+	(*timestamppb.Timestamp)(nil), // 16: google.protobuf.Timestamp
 }
 var file_medrel_v1_model_service_proto_depIdxs = []int32{
-	12, // 0: medrel.v1.GetModelResponse.model:type_name -> medrel.v1.Model
-	12, // 1: medrel.v1.ListModelsResponse.models:type_name -> medrel.v1.Model
-	13, // 2: medrel.v1.ImportModelRequest.chunk:type_name -> medrel.v1.FileChunk
-	12, // 3: medrel.v1.ImportModelResponse.model:type_name -> medrel.v1.Model
-	13, // 4: medrel.v1.ExportModelResponse.chunk:type_name -> medrel.v1.FileChunk
-	12, // 5: medrel.v1.PromoteModelResponse.model:type_name -> medrel.v1.Model
-	12, // 6: medrel.v1.RollbackModelResponse.model:type_name -> medrel.v1.Model
-	14, // 7: medrel.v1.Model.manifest:type_name -> medrel.v1.Manifest
-	15, // 8: medrel.v1.Model.create_time:type_name -> google.protobuf.Timestamp
-	0,  // 9: medrel.v1.ModelService.GetModel:input_type -> medrel.v1.GetModelRequest
-	2,  // 10: medrel.v1.ModelService.ListModels:input_type -> medrel.v1.ListModelsRequest
-	4,  // 11: medrel.v1.ModelService.ImportModel:input_type -> medrel.v1.ImportModelRequest
-	6,  // 12: medrel.v1.ModelService.ExportModel:input_type -> medrel.v1.ExportModelRequest
-	8,  // 13: medrel.v1.ModelService.PromoteModel:input_type -> medrel.v1.PromoteModelRequest
-	10, // 14: medrel.v1.ModelService.RollbackModel:input_type -> medrel.v1.RollbackModelRequest
-	1,  // 15: medrel.v1.ModelService.GetModel:output_type -> medrel.v1.GetModelResponse
-	3,  // 16: medrel.v1.ModelService.ListModels:output_type -> medrel.v1.ListModelsResponse
-	5,  // 17: medrel.v1.ModelService.ImportModel:output_type -> medrel.v1.ImportModelResponse
-	7,  // 18: medrel.v1.ModelService.ExportModel:output_type -> medrel.v1.ExportModelResponse
-	9,  // 19: medrel.v1.ModelService.PromoteModel:output_type -> medrel.v1.PromoteModelResponse
-	11, // 20: medrel.v1.ModelService.RollbackModel:output_type -> medrel.v1.RollbackModelResponse
-	15, // [15:21] is the sub-list for method output_type
-	9,  // [9:15] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	13, // 0: medrel.v1.GetModelResponse.model:type_name -> medrel.v1.Model
+	2,  // 1: medrel.v1.GetModelResponse.status:type_name -> medrel.v1.ModelStatus
+	13, // 2: medrel.v1.ListModelsResponse.models:type_name -> medrel.v1.Model
+	14, // 3: medrel.v1.ImportModelRequest.chunk:type_name -> medrel.v1.FileChunk
+	13, // 4: medrel.v1.ImportModelResponse.model:type_name -> medrel.v1.Model
+	14, // 5: medrel.v1.ExportModelResponse.chunk:type_name -> medrel.v1.FileChunk
+	13, // 6: medrel.v1.PromoteModelResponse.model:type_name -> medrel.v1.Model
+	13, // 7: medrel.v1.RollbackModelResponse.model:type_name -> medrel.v1.Model
+	15, // 8: medrel.v1.Model.manifest:type_name -> medrel.v1.Manifest
+	16, // 9: medrel.v1.Model.create_time:type_name -> google.protobuf.Timestamp
+	0,  // 10: medrel.v1.ModelService.GetModel:input_type -> medrel.v1.GetModelRequest
+	3,  // 11: medrel.v1.ModelService.ListModels:input_type -> medrel.v1.ListModelsRequest
+	5,  // 12: medrel.v1.ModelService.ImportModel:input_type -> medrel.v1.ImportModelRequest
+	7,  // 13: medrel.v1.ModelService.ExportModel:input_type -> medrel.v1.ExportModelRequest
+	9,  // 14: medrel.v1.ModelService.PromoteModel:input_type -> medrel.v1.PromoteModelRequest
+	11, // 15: medrel.v1.ModelService.RollbackModel:input_type -> medrel.v1.RollbackModelRequest
+	1,  // 16: medrel.v1.ModelService.GetModel:output_type -> medrel.v1.GetModelResponse
+	4,  // 17: medrel.v1.ModelService.ListModels:output_type -> medrel.v1.ListModelsResponse
+	6,  // 18: medrel.v1.ModelService.ImportModel:output_type -> medrel.v1.ImportModelResponse
+	8,  // 19: medrel.v1.ModelService.ExportModel:output_type -> medrel.v1.ExportModelResponse
+	10, // 20: medrel.v1.ModelService.PromoteModel:output_type -> medrel.v1.PromoteModelResponse
+	12, // 21: medrel.v1.ModelService.RollbackModel:output_type -> medrel.v1.RollbackModelResponse
+	16, // [16:22] is the sub-list for method output_type
+	10, // [10:16] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_medrel_v1_model_service_proto_init() }
@@ -845,7 +915,7 @@ func file_medrel_v1_model_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_medrel_v1_model_service_proto_rawDesc), len(file_medrel_v1_model_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

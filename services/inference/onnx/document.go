@@ -13,6 +13,7 @@ import (
 // The graphs of a bundle. Only the `document` family has a pair head of its own.
 const (
 	EncoderInt8File = "encoder.int8.onnx"
+	EncoderFP16File = "encoder.fp16.onnx"
 	EncoderFP32File = "encoder.fp32.onnx"
 	PairsFile       = "pairs.onnx"
 )

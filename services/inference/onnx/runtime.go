@@ -4,31 +4,24 @@ package onnx
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"sync"
 
 	ort "github.com/yalue/onnxruntime_go"
 	"golang.org/x/sys/cpu"
 
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/fault"
-)
-
-// Device is where graphs run.
-type Device string
-
-// The devices.
-const (
-	CPU  Device = "cpu"
-	CUDA Device = "cuda"
 )
 
 // Precision is that of the encoder's weights.
 type Precision string
 
-// The precisions. Auto is Int8 on the CPU and FP32 on CUDA.
+// The precisions. Auto is Int8 on the CPU, and on CUDA FP16 if the bundle has it.
 const (
-	Auto Precision = "auto"
 	Int8 Precision = "int8"
+	FP16 Precision = "fp16"
 	FP32 Precision = "fp32"
 )
 
@@ -56,32 +49,42 @@ func Load(library string) error {
 	return ort.DisableTelemetry()
 }
 
-// Check fails unless graphs can run as the options ask.
-func (o Options) Check() error {
-	options, err := o.session()
-	if err != nil {
-		return err
+// Resolve returns the options with the device chosen. It fails unless graphs can run as they ask.
+func (o Options) Resolve(log *slog.Logger) (_ Options, err error) {
+	if only, ok := map[Precision]Device{Int8: CPU, FP16: CUDA}[o.Precision]; ok {
+		if o.Device != Auto && o.Device != only {
+			return o, fmt.Errorf("--precision %s needs --device %s", o.Precision, only)
+		}
+		o.Device = only
 	}
-	return options.Destroy()
+	if err := Load(o.Library); err != nil {
+		return o, err
+	}
+	o.Device, err = o.Device.Choose(log, "inference", o.probeCUDA)
+	return o, err
+}
+
+// PrecisionOf returns that of the encoder which the options run a model with.
+func (o Options) PrecisionOf(model *medrelv1.Manifest) Precision {
+	switch _, hasFP16 := model.GetChecksums()[EncoderFP16File]; {
+	case o.Precision == Int8 || o.Precision == Auto && o.Device == CPU:
+		return Int8
+	case o.Precision != FP32 && hasFP16:
+		return FP16
+	default:
+		return FP32
+	}
 }
 
 func (o Options) encoderFile() string {
-	if o.Precision == FP32 || o.Device == CUDA {
-		return EncoderFP32File
+	if o.PrecisionOf(nil) == Int8 {
+		return EncoderInt8File
 	}
-	return EncoderInt8File
+	return EncoderFP32File
 }
 
 // session returns session options, which the caller destroys.
 func (o Options) session() (*ort.SessionOptions, error) {
-	switch {
-	case o.Device != CPU && o.Device != CUDA:
-		return nil, fmt.Errorf("unknown device %q: use cpu or cuda", o.Device)
-	case o.Precision != Auto && o.Precision != Int8 && o.Precision != FP32:
-		return nil, fmt.Errorf("unknown precision %q: use auto, int8 or fp32", o.Precision)
-	case o.Device == CUDA && o.Precision == Int8:
-		return nil, errors.New("int8 runs only on the CPU: use --precision fp32 with --device cuda")
-	}
 	if err := Load(o.Library); err != nil {
 		return nil, err
 	}
@@ -100,27 +103,12 @@ func (o Options) session() (*ort.SessionOptions, error) {
 		err = options.AddSessionConfigEntry("session.x64quantprecision", "1")
 	}
 	if err == nil && o.Device == CUDA {
-		if err = useCUDA(options); err != nil {
-			err = fault.RuntimeMissing.Errorf("cannot use CUDA (%s): name a CUDA build of ONNX Runtime with --onnxruntime and install cuDNN, or use --device cpu", oneLine(err))
-		}
+		err = useCUDA(options)
 	}
 	if err != nil {
 		return nil, errors.Join(err, options.Destroy())
 	}
 	return options, nil
-}
-
-func useCUDA(options *ort.SessionOptions) error {
-	cuda, err := ort.NewCUDAProviderOptions()
-	if err != nil {
-		return err
-	}
-	// TF32 would round products to 10 bits, and move probabilities away from the CPU's.
-	err = cuda.Update(map[string]string{"use_tf32": "0"})
-	if err == nil {
-		err = options.AppendExecutionProviderCUDA(cuda)
-	}
-	return errors.Join(err, cuda.Destroy())
 }
 
 func oneLine(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }
