@@ -30,6 +30,13 @@ http:
     - selector: medrel.v1.ModelService.RollbackModel
       post: /v1/models/{name}:rollback
       body: "*"
+    - selector: medrel.v1.KnowledgeService.ListKnowledge
+      get: /v1/knowledge
+    - selector: medrel.v1.KnowledgeService.UseKnowledge
+      post: /v1/knowledge/{snapshot}:use
+      body: "*"
+    - selector: medrel.v1.KnowledgeService.DeleteKnowledge
+      delete: /v1/knowledge/{snapshot}
     - selector: medrel.v1.AssetService.GetAsset
       get: /v1/assets/{digest}
     - selector: medrel.v1.AssetService.ListAssets

@@ -35,7 +35,7 @@ func newExtract(s *settings) *cobra.Command {
 			if _, other := offsetUnits[unit]; other && out.format != "jsonl" {
 				return errors.New("--offsets is for --to jsonl; the other formats count code points")
 			}
-			request, err := asked.request(cmd.Flags())
+			request, err := asked.request(cmd.Flags(), out.format)
 			if err != nil {
 				return err
 			}
@@ -70,6 +70,7 @@ func newExtract(s *settings) *cobra.Command {
 type question struct {
 	model, entities, pairs string
 	threshold              float32
+	explain                bool
 }
 
 func (q *question) register(flags *pflag.FlagSet) {
@@ -77,10 +78,14 @@ func (q *question) register(flags *pflag.FlagSet) {
 	flags.Var(choice(&q.entities, "given", "find"), "entities", "where mentions come from (default: given where a document has them)")
 	flags.Float32Var(&q.threshold, "threshold", 0, "the least `probability` to report (default: the model's own)")
 	flags.Var(choice(&q.pairs, "given", "find"), "pairs", "whether the model labels the ends of a document's links, or chooses the pairs (default: find)")
+	flags.BoolVar(&q.explain, "explain", false, "also list the pairs that were held back or fell below the threshold, with the reason (table and jsonl)")
 }
 
-func (q *question) request(flags *pflag.FlagSet) (*medrelv1.ExtractRequest, error) {
-	request := &medrelv1.ExtractRequest{Model: q.model, Entities: entitySources[q.entities], Pairs: pairSources[q.pairs]}
+func (q *question) request(flags *pflag.FlagSet, outputFormat string) (*medrelv1.ExtractRequest, error) {
+	if q.explain && outputFormat != "table" && outputFormat != "jsonl" {
+		return nil, errors.New("--explain is for --to table or jsonl; the other formats hold only findings")
+	}
+	request := &medrelv1.ExtractRequest{Model: q.model, Entities: entitySources[q.entities], Pairs: pairSources[q.pairs], Explain: q.explain}
 	if flags.Changed("threshold") {
 		if request.Threshold = &q.threshold; !(q.threshold >= 0 && q.threshold <= 1) {
 			return nil, errors.New("--threshold is a probability: give a number from 0 to 1")

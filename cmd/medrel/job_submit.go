@@ -35,13 +35,13 @@ func newJobSubmit(t *target) *cobra.Command {
 			"What cannot be read is named on standard error and left out, and the exit status is 1.",
 		Example: "  medrel job submit notes/ --request-id notes-2031-03 --server medrel.example.org:50051",
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			request, err := asked.request(cmd.Flags())
+			request, err := asked.request(cmd.Flags(), format)
 			if err = cmp.Or(err, checkInput(paths)); err != nil {
 				return err
 			}
 			create := &medrelv1.CreateJobRequest{RequestId: cmp.Or(requestID, rand.Text()), Settings: &medrelv1.JobSettings{
 				Model: request.GetModel(), Entities: request.GetEntities(), Pairs: request.GetPairs(),
-				Threshold: request.Threshold,
+				Threshold: request.Threshold, Explain: request.GetExplain(), Knowledge: request.GetKnowledge(),
 			}}
 			if format != "jsonl" {
 				create.Settings.OutputFormat = format

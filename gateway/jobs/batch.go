@@ -139,7 +139,7 @@ func (b *batch) abandon() {
 func (j *job) request(input *medrelv1.JobInput) *medrelv1.ExtractRequest {
 	s := j.GetSettings()
 	req := &medrelv1.ExtractRequest{
-		Document: input.GetDocument(), File: input.GetFile(),
+		Document: input.GetDocument(), File: input.GetFile(), Explain: s.GetExplain(),
 		Entities: s.GetEntities(), Pairs: s.GetPairs(), OffsetUnit: s.GetOffsetUnit(), OutputFormat: s.GetOutputFormat(),
 	}
 	if s.Threshold != nil {

@@ -33,7 +33,7 @@ const (
 	AssetKind_ASSET_KIND_ENCODER AssetKind = 2
 	// Word vectors.
 	AssetKind_ASSET_KIND_VECTORS AssetKind = 3
-	// A knowledge snapshot.
+	// Files for KnowledgeService.ImportKnowledge.
 	AssetKind_ASSET_KIND_KNOWLEDGE AssetKind = 4
 )
 

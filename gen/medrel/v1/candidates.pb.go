@@ -31,10 +31,13 @@ type GenerateRequest struct {
 	Sentences []*Span   `protobuf:"bytes,3,rep,name=sentences,proto3" json:"sentences,omitempty"`
 	// Where each word piece starts, to measure distances by.
 	PieceStarts []int32 `protobuf:"varint,4,rep,packed,name=piece_starts,json=pieceStarts,proto3" json:"piece_starts,omitempty"`
-	// Whether mentions without a concept id get one from the lexicon.
+	// Whether mentions without a concept id get one from the lexicon. A model that
+	// does not tag then also finds its names in a document that has no mentions.
 	Link bool `protobuf:"varint,5,opt,name=link,proto3" json:"link,omitempty"`
 	// Whether the candidates are the ends of the document's links.
-	GivenPairs    bool `protobuf:"varint,6,opt,name=given_pairs,json=givenPairs,proto3" json:"given_pairs,omitempty"`
+	GivenPairs bool `protobuf:"varint,6,opt,name=given_pairs,json=givenPairs,proto3" json:"given_pairs,omitempty"`
+	// Its snapshot is a whole digest, or else none is read.
+	Knowledge     *KnowledgeChoice `protobuf:"bytes,7,opt,name=knowledge,proto3" json:"knowledge,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -111,6 +114,13 @@ func (x *GenerateRequest) GetGivenPairs() bool {
 	return false
 }
 
+func (x *GenerateRequest) GetKnowledge() *KnowledgeChoice {
+	if x != nil {
+		return x.Knowledge
+	}
+	return nil
+}
+
 type GenerateResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// In text order, each with its text, whatever order they came in.
@@ -122,8 +132,10 @@ type GenerateResponse struct {
 	Candidates []*Candidate `protobuf:"bytes,3,rep,name=candidates,proto3" json:"candidates,omitempty"`
 	// How many given links could not be made candidates.
 	UnpairedLinks int32 `protobuf:"varint,4,opt,name=unpaired_links,json=unpairedLinks,proto3" json:"unpaired_links,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// The request's snapshot, if the model had a use for it.
+	KnowledgeVersion string `protobuf:"bytes,5,opt,name=knowledge_version,json=knowledgeVersion,proto3" json:"knowledge_version,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *GenerateResponse) Reset() {
@@ -184,6 +196,13 @@ func (x *GenerateResponse) GetUnpairedLinks() int32 {
 	return 0
 }
 
+func (x *GenerateResponse) GetKnowledgeVersion() string {
+	if x != nil {
+		return x.KnowledgeVersion
+	}
+	return ""
+}
+
 // Two entities that might be related.
 type Candidate struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -201,7 +220,9 @@ type Candidate struct {
 	// one mention whose surroundings are to be read.
 	ReadAround *int32 `protobuf:"varint,6,opt,name=read_around,json=readAround,proto3,oneof" json:"read_around,omitempty"`
 	// Whether that is because the other is the time of admission or discharge.
-	SectionTime   bool `protobuf:"varint,7,opt,name=section_time,json=sectionTime,proto3" json:"section_time,omitempty"`
+	SectionTime bool `protobuf:"varint,7,opt,name=section_time,json=sectionTime,proto3" json:"section_time,omitempty"`
+	// What the wording says of the pair, if the task has an adverse effect between its types.
+	Assertion     RelationAssertion `protobuf:"varint,8,opt,name=assertion,proto3,enum=medrel.v1.RelationAssertion" json:"assertion,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -285,11 +306,18 @@ func (x *Candidate) GetSectionTime() bool {
 	return false
 }
 
+func (x *Candidate) GetAssertion() RelationAssertion {
+	if x != nil {
+		return x.Assertion
+	}
+	return RelationAssertion_RELATION_ASSERTION_UNSPECIFIED
+}
+
 var File_medrel_v1_candidates_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_candidates_proto_rawDesc = "" +
 	"\n" +
-	"\x1amedrel/v1/candidates.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18medrel/v1/document.proto\"\xfe\x01\n" +
+	"\x1amedrel/v1/candidates.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18medrel/v1/document.proto\x1a\x19medrel/v1/knowledge.proto\"\xb8\x02\n" +
 	"\x0fGenerateRequest\x12+\n" +
 	"\rmodel_version\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\fmodelVersion\x127\n" +
 	"\bdocument\x18\x02 \x01(\v2\x13.medrel.v1.DocumentB\x06\xbaH\x03\xc8\x01\x01R\bdocument\x12-\n" +
@@ -297,14 +325,16 @@ const file_medrel_v1_candidates_proto_rawDesc = "" +
 	"\fpiece_starts\x18\x04 \x03(\x05R\vpieceStarts\x12\x12\n" +
 	"\x04link\x18\x05 \x01(\bR\x04link\x12\x1f\n" +
 	"\vgiven_pairs\x18\x06 \x01(\bR\n" +
-	"givenPairs\"\xce\x01\n" +
+	"givenPairs\x128\n" +
+	"\tknowledge\x18\a \x01(\v2\x1a.medrel.v1.KnowledgeChoiceR\tknowledge\"\xfb\x01\n" +
 	"\x10GenerateResponse\x12.\n" +
 	"\bmentions\x18\x01 \x03(\v2\x12.medrel.v1.MentionR\bmentions\x12-\n" +
 	"\bentities\x18\x02 \x03(\v2\x11.medrel.v1.EntityR\bentities\x124\n" +
 	"\n" +
 	"candidates\x18\x03 \x03(\v2\x14.medrel.v1.CandidateR\n" +
 	"candidates\x12%\n" +
-	"\x0eunpaired_links\x18\x04 \x01(\x05R\runpairedLinks\"\xf2\x01\n" +
+	"\x0eunpaired_links\x18\x04 \x01(\x05R\runpairedLinks\x12+\n" +
+	"\x11knowledge_version\x18\x05 \x01(\tR\x10knowledgeVersion\"\xae\x02\n" +
 	"\tCandidate\x12\x12\n" +
 	"\x04head\x18\x01 \x01(\x05R\x04head\x12\x12\n" +
 	"\x04tail\x18\x02 \x01(\x05R\x04tail\x12\x1a\n" +
@@ -313,7 +343,8 @@ const file_medrel_v1_candidates_proto_rawDesc = "" +
 	"\rtail_mentions\x18\x05 \x03(\x05R\ftailMentions\x12$\n" +
 	"\vread_around\x18\x06 \x01(\x05H\x00R\n" +
 	"readAround\x88\x01\x01\x12!\n" +
-	"\fsection_time\x18\a \x01(\bR\vsectionTimeB\x0e\n" +
+	"\fsection_time\x18\a \x01(\bR\vsectionTime\x12:\n" +
+	"\tassertion\x18\b \x01(\x0e2\x1c.medrel.v1.RelationAssertionR\tassertionB\x0e\n" +
 	"\f_read_around2]\n" +
 	"\x11CandidatesService\x12H\n" +
 	"\bGenerate\x12\x1a.medrel.v1.GenerateRequest\x1a\x1b.medrel.v1.GenerateResponse\"\x03\x90\x02\x01B8Z6github.com/medrel/medrel/gen/medrel/v1;medrelv1b\x06proto3"
@@ -337,22 +368,26 @@ var file_medrel_v1_candidates_proto_goTypes = []any{
 	(*Candidate)(nil),        // 2: medrel.v1.Candidate
 	(*Document)(nil),         // 3: medrel.v1.Document
 	(*Span)(nil),             // 4: medrel.v1.Span
-	(*Mention)(nil),          // 5: medrel.v1.Mention
-	(*Entity)(nil),           // 6: medrel.v1.Entity
+	(*KnowledgeChoice)(nil),  // 5: medrel.v1.KnowledgeChoice
+	(*Mention)(nil),          // 6: medrel.v1.Mention
+	(*Entity)(nil),           // 7: medrel.v1.Entity
+	(RelationAssertion)(0),   // 8: medrel.v1.RelationAssertion
 }
 var file_medrel_v1_candidates_proto_depIdxs = []int32{
 	3, // 0: medrel.v1.GenerateRequest.document:type_name -> medrel.v1.Document
 	4, // 1: medrel.v1.GenerateRequest.sentences:type_name -> medrel.v1.Span
-	5, // 2: medrel.v1.GenerateResponse.mentions:type_name -> medrel.v1.Mention
-	6, // 3: medrel.v1.GenerateResponse.entities:type_name -> medrel.v1.Entity
-	2, // 4: medrel.v1.GenerateResponse.candidates:type_name -> medrel.v1.Candidate
-	0, // 5: medrel.v1.CandidatesService.Generate:input_type -> medrel.v1.GenerateRequest
-	1, // 6: medrel.v1.CandidatesService.Generate:output_type -> medrel.v1.GenerateResponse
-	6, // [6:7] is the sub-list for method output_type
-	5, // [5:6] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	5, // 2: medrel.v1.GenerateRequest.knowledge:type_name -> medrel.v1.KnowledgeChoice
+	6, // 3: medrel.v1.GenerateResponse.mentions:type_name -> medrel.v1.Mention
+	7, // 4: medrel.v1.GenerateResponse.entities:type_name -> medrel.v1.Entity
+	2, // 5: medrel.v1.GenerateResponse.candidates:type_name -> medrel.v1.Candidate
+	8, // 6: medrel.v1.Candidate.assertion:type_name -> medrel.v1.RelationAssertion
+	0, // 7: medrel.v1.CandidatesService.Generate:input_type -> medrel.v1.GenerateRequest
+	1, // 8: medrel.v1.CandidatesService.Generate:output_type -> medrel.v1.GenerateResponse
+	8, // [8:9] is the sub-list for method output_type
+	7, // [7:8] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_medrel_v1_candidates_proto_init() }
@@ -361,6 +396,7 @@ func file_medrel_v1_candidates_proto_init() {
 		return
 	}
 	file_medrel_v1_document_proto_init()
+	file_medrel_v1_knowledge_proto_init()
 	file_medrel_v1_candidates_proto_msgTypes[2].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -305,7 +305,7 @@ type ExtractRequest struct {
 	Model    string       `protobuf:"bytes,2,opt,name=model,proto3" json:"model,omitempty"`
 	Entities EntitySource `protobuf:"varint,3,opt,name=entities,proto3,enum=medrel.v1.EntitySource" json:"entities,omitempty"`
 	// The least probability to report, in place of the model's own thresholds.
-	// With 0, every candidate pair is reported.
+	// With 0, every candidate pair is reported that the wording does not rule out.
 	Threshold *float32   `protobuf:"fixed32,4,opt,name=threshold,proto3,oneof" json:"threshold,omitempty"`
 	Pairs     PairSource `protobuf:"varint,5,opt,name=pairs,proto3,enum=medrel.v1.PairSource" json:"pairs,omitempty"`
 	// In place of a document.
@@ -314,7 +314,10 @@ type ExtractRequest struct {
 	// inside `file` and `output` follow their own formats.
 	OffsetUnit OffsetUnit `protobuf:"varint,7,opt,name=offset_unit,json=offsetUnit,proto3,enum=medrel.v1.OffsetUnit" json:"offset_unit,omitempty"`
 	// A format of `medrel extract --to`, such as "fhir", for the response's `output`.
-	OutputFormat  string `protobuf:"bytes,8,opt,name=output_format,json=outputFormat,proto3" json:"output_format,omitempty"`
+	OutputFormat string `protobuf:"bytes,8,opt,name=output_format,json=outputFormat,proto3" json:"output_format,omitempty"`
+	// Whether the response is to list, in `held_back`, the pairs that it does not report.
+	Explain       bool             `protobuf:"varint,9,opt,name=explain,proto3" json:"explain,omitempty"`
+	Knowledge     *KnowledgeChoice `protobuf:"bytes,10,opt,name=knowledge,proto3" json:"knowledge,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -405,6 +408,20 @@ func (x *ExtractRequest) GetOutputFormat() string {
 	return ""
 }
 
+func (x *ExtractRequest) GetExplain() bool {
+	if x != nil {
+		return x.Explain
+	}
+	return false
+}
+
+func (x *ExtractRequest) GetKnowledge() *KnowledgeChoice {
+	if x != nil {
+		return x.Knowledge
+	}
+	return nil
+}
+
 type ExtractResponse struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	DocumentId string                 `protobuf:"bytes,1,opt,name=document_id,json=documentId,proto3" json:"document_id,omitempty"`
@@ -436,9 +453,14 @@ type ExtractResponse struct {
 	// field is then set.
 	Results []*ExtractResponse `protobuf:"bytes,14,rep,name=results,proto3" json:"results,omitempty"`
 	// In a stream, a job or `results`, why this document has none.
-	Failure       *Failure `protobuf:"bytes,15,opt,name=failure,proto3" json:"failure,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Failure *Failure `protobuf:"bytes,15,opt,name=failure,proto3" json:"failure,omitempty"`
+	// With `explain`, the other candidate pairs, most probable first. The reason is
+	// in each one's `assertion` and `below_threshold`.
+	HeldBack []*Relation `protobuf:"bytes,16,rep,name=held_back,json=heldBack,proto3" json:"held_back,omitempty"`
+	// The digest of the knowledge snapshot that the model read, or empty if it read none.
+	KnowledgeVersion string `protobuf:"bytes,17,opt,name=knowledge_version,json=knowledgeVersion,proto3" json:"knowledge_version,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *ExtractResponse) Reset() {
@@ -576,6 +598,20 @@ func (x *ExtractResponse) GetFailure() *Failure {
 	return nil
 }
 
+func (x *ExtractResponse) GetHeldBack() []*Relation {
+	if x != nil {
+		return x.HeldBack
+	}
+	return nil
+}
+
+func (x *ExtractResponse) GetKnowledgeVersion() string {
+	if x != nil {
+		return x.KnowledgeVersion
+	}
+	return ""
+}
+
 // Why one document failed.
 type Failure struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -643,7 +679,7 @@ var File_medrel_v1_extraction_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_extraction_proto_rawDesc = "" +
 	"\n" +
-	"\x1amedrel/v1/extraction.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18medrel/v1/document.proto\"\x8a\x03\n" +
+	"\x1amedrel/v1/extraction.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18medrel/v1/document.proto\x1a\x19medrel/v1/knowledge.proto\"\x8a\x03\n" +
 	"\tInputFile\x12\x18\n" +
 	"\acontent\x18\x01 \x01(\fR\acontent\x12\x1c\n" +
 	"\x04name\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\x04name\x12\x1f\n" +
@@ -656,7 +692,7 @@ const file_medrel_v1_extraction_proto_rawDesc = "" +
 	"\fColumnsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x0e\n" +
-	"\f_annotations\"\xcc\x03\n" +
+	"\f_annotations\"\xa0\x04\n" +
 	"\x0eExtractRequest\x12/\n" +
 	"\bdocument\x18\x01 \x01(\v2\x13.medrel.v1.DocumentR\bdocument\x12\x1e\n" +
 	"\x05model\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\x05model\x12=\n" +
@@ -668,11 +704,14 @@ const file_medrel_v1_extraction_proto_rawDesc = "" +
 	"\x04file\x18\x06 \x01(\v2\x14.medrel.v1.InputFileR\x04file\x12@\n" +
 	"\voffset_unit\x18\a \x01(\x0e2\x15.medrel.v1.OffsetUnitB\b\xbaH\x05\x82\x01\x02\x10\x01R\n" +
 	"offsetUnit\x12,\n" +
-	"\routput_format\x18\b \x01(\tB\a\xbaH\x04r\x02\x18 R\foutputFormat:\x17\xbaH\x14\"\x12\n" +
+	"\routput_format\x18\b \x01(\tB\a\xbaH\x04r\x02\x18 R\foutputFormat\x12\x18\n" +
+	"\aexplain\x18\t \x01(\bR\aexplain\x128\n" +
+	"\tknowledge\x18\n" +
+	" \x01(\v2\x1a.medrel.v1.KnowledgeChoiceR\tknowledge:\x17\xbaH\x14\"\x12\n" +
 	"\bdocument\n" +
 	"\x04file\x10\x01B\f\n" +
 	"\n" +
-	"_threshold\"\xec\x04\n" +
+	"_threshold\"\xcb\x05\n" +
 	"\x0fExtractResponse\x12\x1f\n" +
 	"\vdocument_id\x18\x01 \x01(\tR\n" +
 	"documentId\x12\x14\n" +
@@ -690,7 +729,9 @@ const file_medrel_v1_extraction_proto_rawDesc = "" +
 	"\askipped\x18\f \x01(\bR\askipped\x12\x1b\n" +
 	"\x06output\x18\r \x01(\tH\x01R\x06output\x88\x01\x01\x124\n" +
 	"\aresults\x18\x0e \x03(\v2\x1a.medrel.v1.ExtractResponseR\aresults\x12,\n" +
-	"\afailure\x18\x0f \x01(\v2\x12.medrel.v1.FailureR\afailureB\a\n" +
+	"\afailure\x18\x0f \x01(\v2\x12.medrel.v1.FailureR\afailure\x120\n" +
+	"\theld_back\x18\x10 \x03(\v2\x13.medrel.v1.RelationR\bheldBack\x12+\n" +
+	"\x11knowledge_version\x18\x11 \x01(\tR\x10knowledgeVersionB\a\n" +
 	"\x05_textB\t\n" +
 	"\a_output\"O\n" +
 	"\aFailure\x12\x12\n" +
@@ -741,10 +782,11 @@ var file_medrel_v1_extraction_proto_goTypes = []any{
 	nil,                     // 7: medrel.v1.InputFile.ColumnsEntry
 	(*Source)(nil),          // 8: medrel.v1.Source
 	(*Document)(nil),        // 9: medrel.v1.Document
-	(*Mention)(nil),         // 10: medrel.v1.Mention
-	(*Entity)(nil),          // 11: medrel.v1.Entity
-	(*Relation)(nil),        // 12: medrel.v1.Relation
-	(*TimelineStep)(nil),    // 13: medrel.v1.TimelineStep
+	(*KnowledgeChoice)(nil), // 10: medrel.v1.KnowledgeChoice
+	(*Mention)(nil),         // 11: medrel.v1.Mention
+	(*Entity)(nil),          // 12: medrel.v1.Entity
+	(*Relation)(nil),        // 13: medrel.v1.Relation
+	(*TimelineStep)(nil),    // 14: medrel.v1.TimelineStep
 }
 var file_medrel_v1_extraction_proto_depIdxs = []int32{
 	7,  // 0: medrel.v1.InputFile.columns:type_name -> medrel.v1.InputFile.ColumnsEntry
@@ -754,22 +796,24 @@ var file_medrel_v1_extraction_proto_depIdxs = []int32{
 	1,  // 4: medrel.v1.ExtractRequest.pairs:type_name -> medrel.v1.PairSource
 	3,  // 5: medrel.v1.ExtractRequest.file:type_name -> medrel.v1.InputFile
 	2,  // 6: medrel.v1.ExtractRequest.offset_unit:type_name -> medrel.v1.OffsetUnit
-	10, // 7: medrel.v1.ExtractResponse.mentions:type_name -> medrel.v1.Mention
-	11, // 8: medrel.v1.ExtractResponse.entities:type_name -> medrel.v1.Entity
-	12, // 9: medrel.v1.ExtractResponse.relations:type_name -> medrel.v1.Relation
-	13, // 10: medrel.v1.ExtractResponse.timeline:type_name -> medrel.v1.TimelineStep
-	8,  // 11: medrel.v1.ExtractResponse.source:type_name -> medrel.v1.Source
-	5,  // 12: medrel.v1.ExtractResponse.results:type_name -> medrel.v1.ExtractResponse
-	6,  // 13: medrel.v1.ExtractResponse.failure:type_name -> medrel.v1.Failure
-	4,  // 14: medrel.v1.ExtractionService.Extract:input_type -> medrel.v1.ExtractRequest
-	4,  // 15: medrel.v1.ExtractionService.ExtractStream:input_type -> medrel.v1.ExtractRequest
-	5,  // 16: medrel.v1.ExtractionService.Extract:output_type -> medrel.v1.ExtractResponse
-	5,  // 17: medrel.v1.ExtractionService.ExtractStream:output_type -> medrel.v1.ExtractResponse
-	16, // [16:18] is the sub-list for method output_type
-	14, // [14:16] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	10, // 7: medrel.v1.ExtractRequest.knowledge:type_name -> medrel.v1.KnowledgeChoice
+	11, // 8: medrel.v1.ExtractResponse.mentions:type_name -> medrel.v1.Mention
+	12, // 9: medrel.v1.ExtractResponse.entities:type_name -> medrel.v1.Entity
+	13, // 10: medrel.v1.ExtractResponse.relations:type_name -> medrel.v1.Relation
+	14, // 11: medrel.v1.ExtractResponse.timeline:type_name -> medrel.v1.TimelineStep
+	8,  // 12: medrel.v1.ExtractResponse.source:type_name -> medrel.v1.Source
+	5,  // 13: medrel.v1.ExtractResponse.results:type_name -> medrel.v1.ExtractResponse
+	6,  // 14: medrel.v1.ExtractResponse.failure:type_name -> medrel.v1.Failure
+	13, // 15: medrel.v1.ExtractResponse.held_back:type_name -> medrel.v1.Relation
+	4,  // 16: medrel.v1.ExtractionService.Extract:input_type -> medrel.v1.ExtractRequest
+	4,  // 17: medrel.v1.ExtractionService.ExtractStream:input_type -> medrel.v1.ExtractRequest
+	5,  // 18: medrel.v1.ExtractionService.Extract:output_type -> medrel.v1.ExtractResponse
+	5,  // 19: medrel.v1.ExtractionService.ExtractStream:output_type -> medrel.v1.ExtractResponse
+	18, // [18:20] is the sub-list for method output_type
+	16, // [16:18] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_medrel_v1_extraction_proto_init() }
@@ -778,6 +822,7 @@ func file_medrel_v1_extraction_proto_init() {
 		return
 	}
 	file_medrel_v1_document_proto_init()
+	file_medrel_v1_knowledge_proto_init()
 	file_medrel_v1_extraction_proto_msgTypes[0].OneofWrappers = []any{}
 	file_medrel_v1_extraction_proto_msgTypes[1].OneofWrappers = []any{}
 	file_medrel_v1_extraction_proto_msgTypes[2].OneofWrappers = []any{}

@@ -91,6 +91,8 @@ type JobSettings struct {
 	Pairs         PairSource             `protobuf:"varint,4,opt,name=pairs,proto3,enum=medrel.v1.PairSource" json:"pairs,omitempty"`
 	OffsetUnit    OffsetUnit             `protobuf:"varint,5,opt,name=offset_unit,json=offsetUnit,proto3,enum=medrel.v1.OffsetUnit" json:"offset_unit,omitempty"`
 	OutputFormat  string                 `protobuf:"bytes,6,opt,name=output_format,json=outputFormat,proto3" json:"output_format,omitempty"`
+	Explain       bool                   `protobuf:"varint,7,opt,name=explain,proto3" json:"explain,omitempty"`
+	Knowledge     *KnowledgeChoice       `protobuf:"bytes,8,opt,name=knowledge,proto3" json:"knowledge,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -165,6 +167,20 @@ func (x *JobSettings) GetOutputFormat() string {
 		return x.OutputFormat
 	}
 	return ""
+}
+
+func (x *JobSettings) GetExplain() bool {
+	if x != nil {
+		return x.Explain
+	}
+	return false
+}
+
+func (x *JobSettings) GetKnowledge() *KnowledgeChoice {
+	if x != nil {
+		return x.Knowledge
+	}
+	return nil
 }
 
 // What gets one result: a document or a file, as in ExtractRequest.
@@ -242,9 +258,11 @@ type Job struct {
 	// How long it is kept once it has no work to do.
 	Retention *durationpb.Duration `protobuf:"bytes,13,opt,name=retention,proto3" json:"retention,omitempty"`
 	// When it will be deleted. Unset while it has work to do.
-	ExpireTime    *timestamppb.Timestamp `protobuf:"bytes,14,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	ExpireTime *timestamppb.Timestamp `protobuf:"bytes,14,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
+	// The digest of the knowledge snapshot that is offered for every document, or empty for none.
+	KnowledgeVersion string `protobuf:"bytes,15,opt,name=knowledge_version,json=knowledgeVersion,proto3" json:"knowledge_version,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Job) Reset() {
@@ -373,6 +391,13 @@ func (x *Job) GetExpireTime() *timestamppb.Timestamp {
 		return x.ExpireTime
 	}
 	return nil
+}
+
+func (x *Job) GetKnowledgeVersion() string {
+	if x != nil {
+		return x.KnowledgeVersion
+	}
+	return ""
 }
 
 type CreateJobRequest struct {
@@ -1245,7 +1270,7 @@ var File_medrel_v1_jobs_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_jobs_proto_rawDesc = "" +
 	"\n" +
-	"\x14medrel/v1/jobs.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18medrel/v1/document.proto\x1a\x1amedrel/v1/extraction.proto\"\xd5\x02\n" +
+	"\x14medrel/v1/jobs.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18medrel/v1/document.proto\x1a\x1amedrel/v1/extraction.proto\x1a\x19medrel/v1/knowledge.proto\"\xa9\x03\n" +
 	"\vJobSettings\x12\x1e\n" +
 	"\x05model\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\x05model\x12=\n" +
 	"\bentities\x18\x02 \x01(\x0e2\x17.medrel.v1.EntitySourceB\b\xbaH\x05\x82\x01\x02\x10\x01R\bentities\x122\n" +
@@ -1255,12 +1280,14 @@ const file_medrel_v1_jobs_proto_rawDesc = "" +
 	"\x05pairs\x18\x04 \x01(\x0e2\x15.medrel.v1.PairSourceB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05pairs\x12@\n" +
 	"\voffset_unit\x18\x05 \x01(\x0e2\x15.medrel.v1.OffsetUnitB\b\xbaH\x05\x82\x01\x02\x10\x01R\n" +
 	"offsetUnit\x12,\n" +
-	"\routput_format\x18\x06 \x01(\tB\a\xbaH\x04r\x02\x18 R\foutputFormatB\f\n" +
+	"\routput_format\x18\x06 \x01(\tB\a\xbaH\x04r\x02\x18 R\foutputFormat\x12\x18\n" +
+	"\aexplain\x18\a \x01(\bR\aexplain\x128\n" +
+	"\tknowledge\x18\b \x01(\v2\x1a.medrel.v1.KnowledgeChoiceR\tknowledgeB\f\n" +
 	"\n" +
 	"_threshold\"e\n" +
 	"\bJobInput\x12/\n" +
 	"\bdocument\x18\x01 \x01(\v2\x13.medrel.v1.DocumentR\bdocument\x12(\n" +
-	"\x04file\x18\x02 \x01(\v2\x14.medrel.v1.InputFileR\x04file\"\xae\x04\n" +
+	"\x04file\x18\x02 \x01(\v2\x14.medrel.v1.InputFileR\x04file\"\xdb\x04\n" +
 	"\x03Job\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
@@ -1279,7 +1306,8 @@ const file_medrel_v1_jobs_proto_rawDesc = "" +
 	"\bend_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x127\n" +
 	"\tretention\x18\r \x01(\v2\x19.google.protobuf.DurationR\tretention\x12;\n" +
 	"\vexpire_time\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"expireTime\"|\n" +
+	"expireTime\x12+\n" +
+	"\x11knowledge_version\x18\x0f \x01(\tR\x10knowledgeVersion\"|\n" +
 	"\x10CreateJobRequest\x122\n" +
 	"\bsettings\x18\x01 \x01(\v2\x16.medrel.v1.JobSettingsR\bsettings\x124\n" +
 	"\n" +
@@ -1384,57 +1412,59 @@ var file_medrel_v1_jobs_proto_goTypes = []any{
 	(EntitySource)(0),               // 22: medrel.v1.EntitySource
 	(PairSource)(0),                 // 23: medrel.v1.PairSource
 	(OffsetUnit)(0),                 // 24: medrel.v1.OffsetUnit
-	(*Document)(nil),                // 25: medrel.v1.Document
-	(*InputFile)(nil),               // 26: medrel.v1.InputFile
-	(*timestamppb.Timestamp)(nil),   // 27: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),     // 28: google.protobuf.Duration
-	(*ExtractResponse)(nil),         // 29: medrel.v1.ExtractResponse
+	(*KnowledgeChoice)(nil),         // 25: medrel.v1.KnowledgeChoice
+	(*Document)(nil),                // 26: medrel.v1.Document
+	(*InputFile)(nil),               // 27: medrel.v1.InputFile
+	(*timestamppb.Timestamp)(nil),   // 28: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),     // 29: google.protobuf.Duration
+	(*ExtractResponse)(nil),         // 30: medrel.v1.ExtractResponse
 }
 var file_medrel_v1_jobs_proto_depIdxs = []int32{
 	22, // 0: medrel.v1.JobSettings.entities:type_name -> medrel.v1.EntitySource
 	23, // 1: medrel.v1.JobSettings.pairs:type_name -> medrel.v1.PairSource
 	24, // 2: medrel.v1.JobSettings.offset_unit:type_name -> medrel.v1.OffsetUnit
-	25, // 3: medrel.v1.JobInput.document:type_name -> medrel.v1.Document
-	26, // 4: medrel.v1.JobInput.file:type_name -> medrel.v1.InputFile
-	0,  // 5: medrel.v1.Job.state:type_name -> medrel.v1.JobState
-	1,  // 6: medrel.v1.Job.settings:type_name -> medrel.v1.JobSettings
-	27, // 7: medrel.v1.Job.create_time:type_name -> google.protobuf.Timestamp
-	27, // 8: medrel.v1.Job.end_time:type_name -> google.protobuf.Timestamp
-	28, // 9: medrel.v1.Job.retention:type_name -> google.protobuf.Duration
-	27, // 10: medrel.v1.Job.expire_time:type_name -> google.protobuf.Timestamp
-	1,  // 11: medrel.v1.CreateJobRequest.settings:type_name -> medrel.v1.JobSettings
-	3,  // 12: medrel.v1.CreateJobResponse.job:type_name -> medrel.v1.Job
-	2,  // 13: medrel.v1.SubmitDocumentsRequest.inputs:type_name -> medrel.v1.JobInput
-	3,  // 14: medrel.v1.SubmitDocumentsResponse.job:type_name -> medrel.v1.Job
-	3,  // 15: medrel.v1.GetJobResponse.job:type_name -> medrel.v1.Job
-	3,  // 16: medrel.v1.ListJobsResponse.jobs:type_name -> medrel.v1.Job
-	3,  // 17: medrel.v1.WatchJobResponse.job:type_name -> medrel.v1.Job
-	29, // 18: medrel.v1.ExportResultsResponse.result:type_name -> medrel.v1.ExtractResponse
-	3,  // 19: medrel.v1.RetryJobResponse.job:type_name -> medrel.v1.Job
-	3,  // 20: medrel.v1.CancelJobResponse.job:type_name -> medrel.v1.Job
-	4,  // 21: medrel.v1.JobService.CreateJob:input_type -> medrel.v1.CreateJobRequest
-	6,  // 22: medrel.v1.JobService.SubmitDocuments:input_type -> medrel.v1.SubmitDocumentsRequest
-	8,  // 23: medrel.v1.JobService.GetJob:input_type -> medrel.v1.GetJobRequest
-	10, // 24: medrel.v1.JobService.ListJobs:input_type -> medrel.v1.ListJobsRequest
-	12, // 25: medrel.v1.JobService.WatchJob:input_type -> medrel.v1.WatchJobRequest
-	14, // 26: medrel.v1.JobService.ExportResults:input_type -> medrel.v1.ExportResultsRequest
-	16, // 27: medrel.v1.JobService.RetryJob:input_type -> medrel.v1.RetryJobRequest
-	18, // 28: medrel.v1.JobService.CancelJob:input_type -> medrel.v1.CancelJobRequest
-	20, // 29: medrel.v1.JobService.DeleteJob:input_type -> medrel.v1.DeleteJobRequest
-	5,  // 30: medrel.v1.JobService.CreateJob:output_type -> medrel.v1.CreateJobResponse
-	7,  // 31: medrel.v1.JobService.SubmitDocuments:output_type -> medrel.v1.SubmitDocumentsResponse
-	9,  // 32: medrel.v1.JobService.GetJob:output_type -> medrel.v1.GetJobResponse
-	11, // 33: medrel.v1.JobService.ListJobs:output_type -> medrel.v1.ListJobsResponse
-	13, // 34: medrel.v1.JobService.WatchJob:output_type -> medrel.v1.WatchJobResponse
-	15, // 35: medrel.v1.JobService.ExportResults:output_type -> medrel.v1.ExportResultsResponse
-	17, // 36: medrel.v1.JobService.RetryJob:output_type -> medrel.v1.RetryJobResponse
-	19, // 37: medrel.v1.JobService.CancelJob:output_type -> medrel.v1.CancelJobResponse
-	21, // 38: medrel.v1.JobService.DeleteJob:output_type -> medrel.v1.DeleteJobResponse
-	30, // [30:39] is the sub-list for method output_type
-	21, // [21:30] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	25, // 3: medrel.v1.JobSettings.knowledge:type_name -> medrel.v1.KnowledgeChoice
+	26, // 4: medrel.v1.JobInput.document:type_name -> medrel.v1.Document
+	27, // 5: medrel.v1.JobInput.file:type_name -> medrel.v1.InputFile
+	0,  // 6: medrel.v1.Job.state:type_name -> medrel.v1.JobState
+	1,  // 7: medrel.v1.Job.settings:type_name -> medrel.v1.JobSettings
+	28, // 8: medrel.v1.Job.create_time:type_name -> google.protobuf.Timestamp
+	28, // 9: medrel.v1.Job.end_time:type_name -> google.protobuf.Timestamp
+	29, // 10: medrel.v1.Job.retention:type_name -> google.protobuf.Duration
+	28, // 11: medrel.v1.Job.expire_time:type_name -> google.protobuf.Timestamp
+	1,  // 12: medrel.v1.CreateJobRequest.settings:type_name -> medrel.v1.JobSettings
+	3,  // 13: medrel.v1.CreateJobResponse.job:type_name -> medrel.v1.Job
+	2,  // 14: medrel.v1.SubmitDocumentsRequest.inputs:type_name -> medrel.v1.JobInput
+	3,  // 15: medrel.v1.SubmitDocumentsResponse.job:type_name -> medrel.v1.Job
+	3,  // 16: medrel.v1.GetJobResponse.job:type_name -> medrel.v1.Job
+	3,  // 17: medrel.v1.ListJobsResponse.jobs:type_name -> medrel.v1.Job
+	3,  // 18: medrel.v1.WatchJobResponse.job:type_name -> medrel.v1.Job
+	30, // 19: medrel.v1.ExportResultsResponse.result:type_name -> medrel.v1.ExtractResponse
+	3,  // 20: medrel.v1.RetryJobResponse.job:type_name -> medrel.v1.Job
+	3,  // 21: medrel.v1.CancelJobResponse.job:type_name -> medrel.v1.Job
+	4,  // 22: medrel.v1.JobService.CreateJob:input_type -> medrel.v1.CreateJobRequest
+	6,  // 23: medrel.v1.JobService.SubmitDocuments:input_type -> medrel.v1.SubmitDocumentsRequest
+	8,  // 24: medrel.v1.JobService.GetJob:input_type -> medrel.v1.GetJobRequest
+	10, // 25: medrel.v1.JobService.ListJobs:input_type -> medrel.v1.ListJobsRequest
+	12, // 26: medrel.v1.JobService.WatchJob:input_type -> medrel.v1.WatchJobRequest
+	14, // 27: medrel.v1.JobService.ExportResults:input_type -> medrel.v1.ExportResultsRequest
+	16, // 28: medrel.v1.JobService.RetryJob:input_type -> medrel.v1.RetryJobRequest
+	18, // 29: medrel.v1.JobService.CancelJob:input_type -> medrel.v1.CancelJobRequest
+	20, // 30: medrel.v1.JobService.DeleteJob:input_type -> medrel.v1.DeleteJobRequest
+	5,  // 31: medrel.v1.JobService.CreateJob:output_type -> medrel.v1.CreateJobResponse
+	7,  // 32: medrel.v1.JobService.SubmitDocuments:output_type -> medrel.v1.SubmitDocumentsResponse
+	9,  // 33: medrel.v1.JobService.GetJob:output_type -> medrel.v1.GetJobResponse
+	11, // 34: medrel.v1.JobService.ListJobs:output_type -> medrel.v1.ListJobsResponse
+	13, // 35: medrel.v1.JobService.WatchJob:output_type -> medrel.v1.WatchJobResponse
+	15, // 36: medrel.v1.JobService.ExportResults:output_type -> medrel.v1.ExportResultsResponse
+	17, // 37: medrel.v1.JobService.RetryJob:output_type -> medrel.v1.RetryJobResponse
+	19, // 38: medrel.v1.JobService.CancelJob:output_type -> medrel.v1.CancelJobResponse
+	21, // 39: medrel.v1.JobService.DeleteJob:output_type -> medrel.v1.DeleteJobResponse
+	31, // [31:40] is the sub-list for method output_type
+	22, // [22:31] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_medrel_v1_jobs_proto_init() }
@@ -1444,6 +1474,7 @@ func file_medrel_v1_jobs_proto_init() {
 	}
 	file_medrel_v1_document_proto_init()
 	file_medrel_v1_extraction_proto_init()
+	file_medrel_v1_knowledge_proto_init()
 	file_medrel_v1_jobs_proto_msgTypes[0].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

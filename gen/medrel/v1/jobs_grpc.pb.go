@@ -38,7 +38,7 @@ const (
 // that a job has accepted gets exactly one result, whichever processes die. A job
 // is visible only to its owner.
 type JobServiceClient interface {
-	// Makes an empty job, and fixes the version of its model.
+	// Makes an empty job, and fixes the version of its model and its knowledge.
 	CreateJob(ctx context.Context, in *CreateJobRequest, opts ...grpc.CallOption) (*CreateJobResponse, error)
 	// Adds documents to a job, which starts on them at once. After a break, send
 	// again from any position up to the job's `submitted`: what the job has already
@@ -188,7 +188,7 @@ func (c *jobServiceClient) DeleteJob(ctx context.Context, in *DeleteJobRequest, 
 // that a job has accepted gets exactly one result, whichever processes die. A job
 // is visible only to its owner.
 type JobServiceServer interface {
-	// Makes an empty job, and fixes the version of its model.
+	// Makes an empty job, and fixes the version of its model and its knowledge.
 	CreateJob(context.Context, *CreateJobRequest) (*CreateJobResponse, error)
 	// Adds documents to a job, which starts on them at once. After a break, send
 	// again from any position up to the job's `submitted`: what the job has already

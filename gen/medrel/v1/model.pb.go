@@ -141,7 +141,10 @@ type RelationType struct {
 	// Whether head and tail can swap places, so that each pair is tried once.
 	Symmetric bool `protobuf:"varint,4,opt,name=symmetric,proto3" json:"symmetric,omitempty"`
 	// The label that says the same with head and tail swapped, as AFTER does for BEFORE.
-	Inverse       string `protobuf:"bytes,5,opt,name=inverse,proto3" json:"inverse,omitempty"`
+	Inverse string `protobuf:"bytes,5,opt,name=inverse,proto3" json:"inverse,omitempty"`
+	// Whether it means that the head, a drug, caused the tail, a disease, so that rules
+	// for English read what is denied, suspected and so on. The label "CID" always does.
+	AdverseEffect bool `protobuf:"varint,6,opt,name=adverse_effect,json=adverseEffect,proto3" json:"adverse_effect,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -211,6 +214,13 @@ func (x *RelationType) GetInverse() string {
 	return ""
 }
 
+func (x *RelationType) GetAdverseEffect() bool {
+	if x != nil {
+		return x.AdverseEffect
+	}
+	return false
+}
+
 // The table of contents of a bundle. A bundle's digest is the SHA-256 of this
 // message as stored, which in turn holds the checksum of every other file.
 type Manifest struct {
@@ -241,7 +251,12 @@ type Manifest struct {
 	// Whether it was trained on uploaded text, of which it then holds words.
 	Private bool `protobuf:"varint,14,opt,name=private,proto3" json:"private,omitempty"`
 	// The ids of the documents in its corpus files that training set aside unread.
-	TestIds       []string `protobuf:"bytes,15,rep,name=test_ids,json=testIds,proto3" json:"test_ids,omitempty"`
+	TestIds []string `protobuf:"bytes,15,rep,name=test_ids,json=testIds,proto3" json:"test_ids,omitempty"`
+	// For a model that reads knowledge, the PubMed ids of its corpus, ascending.
+	// What is known only from these articles is left out.
+	CorpusArticles []uint32 `protobuf:"varint,16,rep,packed,name=corpus_articles,json=corpusArticles,proto3" json:"corpus_articles,omitempty"`
+	// How the network's probabilities are corrected before thresholds apply. Without it they are not.
+	Calibration   *Calibration `protobuf:"bytes,17,opt,name=calibration,proto3" json:"calibration,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -381,6 +396,74 @@ func (x *Manifest) GetTestIds() []string {
 	return nil
 }
 
+func (x *Manifest) GetCorpusArticles() []uint32 {
+	if x != nil {
+		return x.CorpusArticles
+	}
+	return nil
+}
+
+func (x *Manifest) GetCalibration() *Calibration {
+	if x != nil {
+		return x.Calibration
+	}
+	return nil
+}
+
+// Platt scaling: a probability p becomes sigmoid(slope * logit(p) + intercept).
+type Calibration struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Above 0, so that the order of probabilities stays.
+	Slope         float64 `protobuf:"fixed64,1,opt,name=slope,proto3" json:"slope,omitempty"`
+	Intercept     float64 `protobuf:"fixed64,2,opt,name=intercept,proto3" json:"intercept,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Calibration) Reset() {
+	*x = Calibration{}
+	mi := &file_medrel_v1_model_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Calibration) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Calibration) ProtoMessage() {}
+
+func (x *Calibration) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_model_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Calibration.ProtoReflect.Descriptor instead.
+func (*Calibration) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_model_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Calibration) GetSlope() float64 {
+	if x != nil {
+		return x.Slope
+	}
+	return 0
+}
+
+func (x *Calibration) GetIntercept() float64 {
+	if x != nil {
+		return x.Intercept
+	}
+	return 0
+}
+
 // The pretrained encoder under a model, and how text is fed to it.
 type Encoder struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -408,7 +491,7 @@ type Encoder struct {
 
 func (x *Encoder) Reset() {
 	*x = Encoder{}
-	mi := &file_medrel_v1_model_proto_msgTypes[3]
+	mi := &file_medrel_v1_model_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -420,7 +503,7 @@ func (x *Encoder) String() string {
 func (*Encoder) ProtoMessage() {}
 
 func (x *Encoder) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_proto_msgTypes[3]
+	mi := &file_medrel_v1_model_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -433,7 +516,7 @@ func (x *Encoder) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Encoder.ProtoReflect.Descriptor instead.
 func (*Encoder) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_proto_rawDescGZIP(), []int{3}
+	return file_medrel_v1_model_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Encoder) GetName() string {
@@ -514,13 +597,14 @@ const file_medrel_v1_model_proto_rawDesc = "" +
 	"neighbours\x18\x06 \x01(\x05R\n" +
 	"neighbours\x12\x1a\n" +
 	"\btemporal\x18\a \x01(\bR\btemporal\x121\n" +
-	"\x14allow_contradictions\x18\b \x01(\bR\x13allowContradictions\"\x96\x01\n" +
+	"\x14allow_contradictions\x18\b \x01(\bR\x13allowContradictions\"\xbd\x01\n" +
 	"\fRelationType\x12\x14\n" +
 	"\x05label\x18\x01 \x01(\tR\x05label\x12\x1b\n" +
 	"\thead_type\x18\x02 \x01(\tR\bheadType\x12\x1b\n" +
 	"\ttail_type\x18\x03 \x01(\tR\btailType\x12\x1c\n" +
 	"\tsymmetric\x18\x04 \x01(\bR\tsymmetric\x12\x18\n" +
-	"\ainverse\x18\x05 \x01(\tR\ainverse\"\xd9\x06\n" +
+	"\ainverse\x18\x05 \x01(\tR\ainverse\x12%\n" +
+	"\x0eadverse_effect\x18\x06 \x01(\bR\radverseEffect\"\xbc\a\n" +
 	"\bManifest\x12%\n" +
 	"\x0eformat_version\x18\x01 \x01(\x05R\rformatVersion\x12#\n" +
 	"\x04task\x18\x02 \x01(\v2\x0f.medrel.v1.TaskR\x04task\x12\x16\n" +
@@ -540,7 +624,9 @@ const file_medrel_v1_model_proto_rawDesc = "" +
 	"\n" +
 	"shipped_as\x18\r \x01(\tR\tshippedAs\x12\x18\n" +
 	"\aprivate\x18\x0e \x01(\bR\aprivate\x12\x19\n" +
-	"\btest_ids\x18\x0f \x03(\tR\atestIds\x1a=\n" +
+	"\btest_ids\x18\x0f \x03(\tR\atestIds\x12'\n" +
+	"\x0fcorpus_articles\x18\x10 \x03(\rR\x0ecorpusArticles\x128\n" +
+	"\vcalibration\x18\x11 \x01(\v2\x16.medrel.v1.CalibrationR\vcalibration\x1a=\n" +
 	"\x0fThresholdsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x02R\x05value:\x028\x01\x1a<\n" +
@@ -552,7 +638,10 @@ const file_medrel_v1_model_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
 	"\vScoresEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"\xe0\x02\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"A\n" +
+	"\vCalibration\x12\x14\n" +
+	"\x05slope\x18\x01 \x01(\x01R\x05slope\x12\x1c\n" +
+	"\tintercept\x18\x02 \x01(\x01R\tintercept\"\xe0\x02\n" +
 	"\aEncoder\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12?\n" +
 	"\tchecksums\x18\x02 \x03(\v2!.medrel.v1.Encoder.ChecksumsEntryR\tchecksums\x12\x1c\n" +
@@ -580,32 +669,34 @@ func file_medrel_v1_model_proto_rawDescGZIP() []byte {
 	return file_medrel_v1_model_proto_rawDescData
 }
 
-var file_medrel_v1_model_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_medrel_v1_model_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_medrel_v1_model_proto_goTypes = []any{
 	(*Task)(nil),         // 0: medrel.v1.Task
 	(*RelationType)(nil), // 1: medrel.v1.RelationType
 	(*Manifest)(nil),     // 2: medrel.v1.Manifest
-	(*Encoder)(nil),      // 3: medrel.v1.Encoder
-	nil,                  // 4: medrel.v1.Manifest.ThresholdsEntry
-	nil,                  // 5: medrel.v1.Manifest.ChecksumsEntry
-	nil,                  // 6: medrel.v1.Manifest.DataDigestsEntry
-	nil,                  // 7: medrel.v1.Manifest.ScoresEntry
-	nil,                  // 8: medrel.v1.Encoder.ChecksumsEntry
+	(*Calibration)(nil),  // 3: medrel.v1.Calibration
+	(*Encoder)(nil),      // 4: medrel.v1.Encoder
+	nil,                  // 5: medrel.v1.Manifest.ThresholdsEntry
+	nil,                  // 6: medrel.v1.Manifest.ChecksumsEntry
+	nil,                  // 7: medrel.v1.Manifest.DataDigestsEntry
+	nil,                  // 8: medrel.v1.Manifest.ScoresEntry
+	nil,                  // 9: medrel.v1.Encoder.ChecksumsEntry
 }
 var file_medrel_v1_model_proto_depIdxs = []int32{
 	1, // 0: medrel.v1.Task.relations:type_name -> medrel.v1.RelationType
 	0, // 1: medrel.v1.Manifest.task:type_name -> medrel.v1.Task
-	3, // 2: medrel.v1.Manifest.encoder:type_name -> medrel.v1.Encoder
-	4, // 3: medrel.v1.Manifest.thresholds:type_name -> medrel.v1.Manifest.ThresholdsEntry
-	5, // 4: medrel.v1.Manifest.checksums:type_name -> medrel.v1.Manifest.ChecksumsEntry
-	6, // 5: medrel.v1.Manifest.data_digests:type_name -> medrel.v1.Manifest.DataDigestsEntry
-	7, // 6: medrel.v1.Manifest.scores:type_name -> medrel.v1.Manifest.ScoresEntry
-	8, // 7: medrel.v1.Encoder.checksums:type_name -> medrel.v1.Encoder.ChecksumsEntry
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	4, // 2: medrel.v1.Manifest.encoder:type_name -> medrel.v1.Encoder
+	5, // 3: medrel.v1.Manifest.thresholds:type_name -> medrel.v1.Manifest.ThresholdsEntry
+	6, // 4: medrel.v1.Manifest.checksums:type_name -> medrel.v1.Manifest.ChecksumsEntry
+	7, // 5: medrel.v1.Manifest.data_digests:type_name -> medrel.v1.Manifest.DataDigestsEntry
+	8, // 6: medrel.v1.Manifest.scores:type_name -> medrel.v1.Manifest.ScoresEntry
+	3, // 7: medrel.v1.Manifest.calibration:type_name -> medrel.v1.Calibration
+	9, // 8: medrel.v1.Encoder.checksums:type_name -> medrel.v1.Encoder.ChecksumsEntry
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_medrel_v1_model_proto_init() }
@@ -619,7 +710,7 @@ func file_medrel_v1_model_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_medrel_v1_model_proto_rawDesc), len(file_medrel_v1_model_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/spelling"
 	"github.com/medrel/medrel/services/candidates/concept"
 	"github.com/medrel/medrel/services/candidates/names"
 )
@@ -44,7 +45,7 @@ func entriesOf(doc *medrelv1.Document) map[entry]bool {
 	entries := map[entry]bool{}
 	for _, m := range doc.GetMentions() {
 		add := func(name string, ids ...string) {
-			if name = squeeze(name); name != "" && len(ids) > 0 {
+			if name = spelling.Squeeze(name); name != "" && len(ids) > 0 {
 				entries[entry{strings.ToLower(m.GetType()), name, strings.Join(ids, "|")}] = true
 			}
 		}
@@ -61,8 +62,6 @@ func entriesOf(doc *medrelv1.Document) map[entry]bool {
 	return entries
 }
 
-func squeeze(name string) string { return strings.Join(strings.Fields(name), " ") }
-
 func sorted(counts map[entry]int) []entry {
 	return slices.SortedFunc(maps.Keys(counts), func(a, b entry) int {
 		return cmp.Or(cmp.Compare(a.entityType, b.entityType), cmp.Compare(a.name, b.name), cmp.Compare(a.ids, b.ids))
@@ -71,8 +70,8 @@ func sorted(counts map[entry]int) []entry {
 
 // Lookup returns the ids that a name most often had, or nil.
 func (l *Lexicon) Lookup(entityType, name string) []string {
-	for _, k := range keysOf(strings.ToLower(entityType), name) {
-		if ids, ok := l.best[k]; ok {
+	for _, text := range spelling.Keys(name) {
+		if ids, ok := l.best[key{strings.ToLower(entityType), text}]; ok {
 			return strings.Split(ids, "|")
 		}
 	}

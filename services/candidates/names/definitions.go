@@ -3,6 +3,8 @@ package names
 import (
 	"slices"
 	"unicode"
+
+	"github.com/medrel/medrel/internal/spelling"
 )
 
 const (
@@ -77,7 +79,7 @@ func lastWord(text []rune, s span) span {
 }
 
 func isShortForm(s []rune) bool {
-	return len(s) >= 2 && len(s) <= maxShortForm && isWordRune(s[0]) &&
+	return len(s) >= 2 && len(s) <= maxShortForm && spelling.IsWordRune(s[0]) &&
 		slices.ContainsFunc(s, unicode.IsUpper) && countWords(s) <= 2
 }
 
@@ -96,14 +98,14 @@ func countWords(s []rune) int {
 func longForm(text []rune, short, room span) (span, bool) {
 	at := room.end
 	for i := short.end - 1; i >= short.start; i-- {
-		if !isWordRune(text[i]) {
+		if !spelling.IsWordRune(text[i]) {
 			continue
 		}
 		for at--; ; at-- {
 			if at < room.start || endsSentence(text, at) {
 				return span{}, false
 			}
-			startsWord := at == 0 || !isWordRune(text[at-1])
+			startsWord := at == 0 || !spelling.IsWordRune(text[at-1])
 			if unicode.ToLower(text[at]) == unicode.ToLower(text[i]) && (i > short.start || startsWord) {
 				break
 			}

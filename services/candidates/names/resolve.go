@@ -1,3 +1,4 @@
+// Package names resolves the abbreviations that a document defines.
 package names
 
 import (

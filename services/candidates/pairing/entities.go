@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/spelling"
 	"github.com/medrel/medrel/services/candidates/names"
 )
 
@@ -26,7 +27,7 @@ func group(mentions []*medrelv1.Mention, resolved []names.Name) []*medrelv1.Enti
 			join(identity{entityType: m.GetType(), conceptID: conceptID})
 		}
 		if len(m.GetConceptIds()) == 0 {
-			join(identity{entityType: m.GetType(), name: names.Key(resolved[i].Full)})
+			join(identity{entityType: m.GetType(), name: spelling.Key(resolved[i].Full)})
 		}
 	}
 	return entities

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/spelling"
 	"github.com/medrel/medrel/services/candidates/names"
 )
 
@@ -53,7 +54,7 @@ func ownersByName(doc *medrelv1.GenerateResponse, resolved []names.Name) map[wor
 			} else if len(m.GetConceptIds()) > 1 {
 				continue // its words belong to several concepts
 			}
-			words := names.Words(name)
+			words := spelling.Words(name)
 			var numbered []int32
 			for _, word := range words[max(0, len(words)-nestedWords):] {
 				if numbers[word] == 0 {

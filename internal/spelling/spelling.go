@@ -1,6 +1,5 @@
-// Package names tells when two ways of writing name the same thing: by their
-// spelling, or because a document defines one as short for the other.
-package names
+// Package spelling tells when two ways of writing are the same name.
+package spelling
 
 import (
 	"strings"
@@ -30,7 +29,7 @@ func Key(name string) string {
 // Words returns the words of a name's Key. Each Chinese character is a word, and
 // so is a symbol such as "+".
 func Words(name string) []string {
-	words := split(greek.Replace(norm.NFKD.String(ignored.Replace(strings.Join(strings.Fields(name), " ") + " "))))
+	words := split(greek.Replace(norm.NFKD.String(ignored.Replace(Squeeze(name) + " "))))
 	for i, word := range words {
 		words[i] = fold(word)
 	}
@@ -52,7 +51,7 @@ func split(name string) []string {
 		case unicode.Is(unicode.Han, r) || unicode.IsSymbol(r):
 			flush()
 			words = append(words, string(r))
-		case isWordRune(r):
+		case IsWordRune(r):
 			word = append(word, r)
 		default:
 			flush()
@@ -62,7 +61,8 @@ func split(name string) []string {
 	return words
 }
 
-func isWordRune(r rune) bool {
+// IsWordRune is true of letters, digits and marks.
+func IsWordRune(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r)
 }
 
