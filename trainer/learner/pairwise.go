@@ -16,6 +16,7 @@ import (
 	"github.com/medrel/medrel/services/inference/pairwise"
 	"github.com/medrel/medrel/trainer/corpus"
 	"github.com/medrel/medrel/trainer/network"
+	"github.com/medrel/medrel/trainer/recipe"
 )
 
 // instancesAtOnce spreads the fixed cost of a pass, which is that of its parameters.
@@ -25,7 +26,7 @@ const instancesAtOnce = 4
 type pairLessons struct {
 	manifest   *medrelv1.Manifest
 	candidates []candidate
-	batchSize  int
+	training   recipe.Training
 }
 
 type candidate struct {
@@ -33,32 +34,37 @@ type candidate struct {
 	index    int32
 }
 
-// newPairLessons samples the negatives once, over the whole corpus.
 func newPairLessons(plan Plan) *pairLessons {
-	var all []candidate
-	var related []bool
-	for _, d := range plan.Documents {
+	return &pairLessons{manifest: plan.Manifest, candidates: sampledCandidates(plan), training: plan.Recipe.Training}
+}
+
+// sampledCandidates returns those to learn from. The negatives are drawn once, for all epochs.
+func sampledCandidates(plan Plan) []candidate {
+	all, related := make([][]candidate, len(plan.Documents)), make([][]bool, len(plan.Documents))
+	for n, d := range plan.Documents {
 		for i := range int32(len(d.Step.GetCandidates())) {
 			// Where pairs are given, one with no label is unlabelled, not a negative.
 			if d.Related(i) || !task.GivenPairs(plan.Manifest.GetTask()) {
-				all, related = append(all, candidate{d, i}), append(related, d.Related(i))
+				all[n], related[n] = append(all[n], candidate{d, i}), append(related[n], d.Related(i))
 			}
 		}
 	}
 	training := plan.Recipe.Training
-	l := &pairLessons{manifest: plan.Manifest, candidates: all, batchSize: training.BatchSize}
-	if training.NegativeRatio > 0 {
-		l.candidates = nil
-		for _, i := range pairing.SampleNegatives(related, training.NegativeRatio, training.Seed) {
-			l.candidates = append(l.candidates, all[i])
+	if training.NegativeRatio == 0 {
+		return slices.Concat(all...)
+	}
+	var sampled []candidate
+	for n, kept := range pairing.SampleCorpus(related, training.NegativeRatio, training.Seed) {
+		for _, i := range kept {
+			sampled = append(sampled, all[n][i])
 		}
 	}
-	return l
+	return sampled
 }
 
 func (l *pairLessons) examples() int { return len(l.candidates) }
 
-func (l *pairLessons) atOnce() int { return min(instancesAtOnce, l.batchSize) }
+func (l *pairLessons) atOnce() int { return min(instancesAtOnce, l.training.BatchSize) }
 
 func (l *pairLessons) tensors(examples []int, _ *rand.Rand) (_ []*tensors.Tensor, pieces int) {
 	rows, labels := l.atOnce(), len(l.manifest.GetTask().GetRelations())
@@ -77,6 +83,7 @@ func (l *pairLessons) tensors(examples []int, _ *rand.Rand) (_ []*tensors.Tensor
 }
 
 func (l *pairLessons) loss(pass *network.Pass, in []*graph.Node) *graph.Node {
+	pass.Half = l.training.Precision == recipe.BF16
 	return network.ExclusiveLoss(pass.Classify(l.manifest.GetFamily(), in[0], in[1], in[2]), in[3], in[4])
 }
 

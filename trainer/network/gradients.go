@@ -1,8 +1,11 @@
 package network
 
-import . "github.com/gomlx/gomlx/core/graph"
+import (
+	"github.com/gomlx/compute/dtypes"
+	. "github.com/gomlx/gomlx/core/graph"
+)
 
-// The gradients that GoMLX derives for the two functions here are right, but they
+// The gradients that GoMLX derives for the functions here are right, but they
 // transpose the largest tensors of a pass. These transpose only small ones.
 
 // attention is softmax(q k' + padding) v. padding may be nil.
@@ -28,6 +31,17 @@ func (p *Pass) attention(q, k, v, padding *Node) *Node {
 		})
 }
 
+// product is x W.
+//
+//	x [N, in], w [in, out] -> [N, out]
+func (p *Pass) product(x, w *Node) *Node {
+	return p.withGradients([]*Node{x, w},
+		func(in []*Node) *Node { return p.times(in[0], in[1]) },
+		func(_, dy *Node) []*Node {
+			return []*Node{p.timesTurned(dy, w), p.times(Transpose(p.factor(x), 0, 1), dy)}
+		})
+}
+
 // lowRank is x A B.
 //
 //	x [N, in], a [in, rank], b [rank, out] -> [N, out]
@@ -35,17 +49,32 @@ func (p *Pass) lowRank(x, a, b *Node) *Node {
 	var narrow *Node // [N, rank]
 	return p.withGradients([]*Node{x, a, b},
 		func(in []*Node) *Node {
-			narrow = DotProduct(in[0], in[1])
-			return DotProduct(narrow, in[2])
+			narrow = p.times(in[0], in[1])
+			return p.times(narrow, in[2])
 		},
 		func(_, dy *Node) []*Node {
-			dNarrow := Einsum("no,ro->nr", dy, b)
+			dNarrow := p.timesTurned(dy, b)
 			return []*Node{
-				DotProduct(dNarrow, Transpose(a, 0, 1)),
-				Transpose(DotProduct(Transpose(dNarrow, 0, 1), x), 0, 1),
-				DotProduct(Transpose(narrow, 0, 1), dy),
+				p.times(dNarrow, Transpose(a, 0, 1)),
+				Transpose(p.times(Transpose(dNarrow, 0, 1), x), 0, 1),
+				p.times(Transpose(narrow, 0, 1), dy),
 			}
 		})
+}
+
+// times is A B, and timesTurned is A B'. Both sum in float32, whatever the precision of their factors.
+func (p *Pass) times(a, b *Node) *Node       { return p.contract(a, b, 0) }
+func (p *Pass) timesTurned(a, b *Node) *Node { return p.contract(a, b, 1) }
+
+func (p *Pass) contract(a, b *Node, axis int) *Node {
+	return Dot(p.factor(a), p.factor(b)).WithOutputDType(dtypes.Float32).General([]int{1}, nil, []int{axis}, nil)
+}
+
+func (p *Pass) factor(x *Node) *Node {
+	if p.Half {
+		return ConvertDType(x, dtypes.BFloat16)
+	}
+	return x
 }
 
 // withGradients is forward(inputs), with backward giving each input's gradient

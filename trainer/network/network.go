@@ -29,6 +29,8 @@ type Pass struct {
 	Variable func(name string) *model.Variable
 	// Noise is nil, unless the pass is to train.
 	Noise *Noise
+	// Half rounds the factors of the dense layers' products to bfloat16, in a pass that is to train.
+	Half bool
 }
 
 // Noise is the dropout of a training pass.
@@ -44,12 +46,15 @@ func (p *Pass) parameter(name string) *Node { return p.Variable(name).NodeValue(
 // dense is x W + b, plus x A B where the layer has a low-rank adapter.
 func (p *Pass) dense(name string, x *Node) *Node {
 	weight, bias := p.parameter(name+".weight"), p.parameter(name+".bias")
-	if p.Variable(name+adapterIn) == nil {
+	if !p.Half && p.Variable(name+adapterIn) == nil {
 		return nn.Dense(x, weight, bias, compute.DenseLayoutInputOutputs)
 	}
-	// The fused layer would work out a gradient for the frozen weight too.
-	adapted := p.lowRank(x, p.parameter(name+adapterIn), p.parameter(name+adapterOut))
-	return Add(Add(DotProduct(x, weight), adapted), ExpandLeftToRank(bias, 2))
+	// The fused layer would work out a gradient for a frozen weight too.
+	y := Add(p.product(x, weight), ExpandLeftToRank(bias, x.Rank()))
+	if p.Variable(name+adapterIn) != nil {
+		y = Add(y, p.lowRank(x, p.parameter(name+adapterIn), p.parameter(name+adapterOut)))
+	}
+	return y
 }
 
 func (p *Pass) layerNorm(name string, x *Node) *Node {

@@ -1,0 +1,28 @@
+# Chen et al. (2019), Table 4: 1d-CNN fine-tuning BERT.
+name: cdr-bert-cnn
+family: bert-cnn
+task:
+  name: cid
+  entity_types: [Chemical, Disease]
+  relations:
+    - {label: CID, head: Chemical, tail: Disease}
+data:
+  train:
+    - bc5cdr/CDR_TrainingSet.PubTator.txt.gz
+    - bc5cdr/CDR_DevelopmentSet.PubTator.txt.gz
+encoder:
+  name: google-bert/bert-base-uncased
+  window: 200
+training:
+  precision: bf16
+  epochs: 2
+  batch_size: 20
+  encoder_learning_rate: 0.00005
+  head_learning_rate: 0.00005
+  warm_up: 0.1
+  average_epochs: 0
+  negative_ratio: 1
+  threshold: 0.5
+credits:
+  - "BioCreative V CDR corpus (Li et al. 2016), NCBI and CTD; public domain"
+  - "BERT (Devlin et al. 2019), Google; Apache-2.0"
