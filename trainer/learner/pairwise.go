@@ -83,8 +83,11 @@ func (l *pairLessons) tensors(examples []int, _ *rand.Rand) (_ []*tensors.Tensor
 }
 
 func (l *pairLessons) loss(pass *network.Pass, in []*graph.Node) *graph.Node {
-	pass.Half = l.training.Precision == recipe.BF16
-	return network.ExclusiveLoss(pass.Classify(l.manifest.GetFamily(), in[0], in[1], in[2]), in[3], in[4])
+	loss := network.ExclusiveLoss
+	if l.training.Loss == recipe.Ranking {
+		loss = network.RankingLoss
+	}
+	return loss(pass.Classify(l.manifest.GetFamily(), in[0], in[1], in[2]), in[3], in[4])
 }
 
 func inputTensors(inputs ...pairwise.Input) []*tensors.Tensor {

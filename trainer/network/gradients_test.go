@@ -39,21 +39,23 @@ func TestWrittenGradientsEqualDerivedOnes(t *testing.T) {
 			padding := Const(p.Graph, [][]float32{{0, 0, 0, 0, 0}, {0, 0, 0, excluded, excluded}})
 			return p.attention(in[0], in[1], in[2], ExpandAxes(padding, 1, 2))
 		}},
+		"product":  {[][]int{{5, 6}, {6, 7}}, func(p *Pass, in []*Node) *Node { return p.product(in[0], in[1]) }},
 		"low rank": {[][]int{{5, 6}, {6, 2}, {2, 7}}, func(p *Pass, in []*Node) *Node { return p.lowRank(in[0], in[1], in[2]) }},
 	} {
-		gradients := func(noise *Noise) [][]float32 {
+		gradients := func(noise *Noise, half bool) [][]float32 {
 			return evaluate(t, func(g *Graph) []*Node {
 				random := rand.New(rand.NewPCG(1, 2))
 				var in []*Node
 				for _, shape := range c.shapes {
 					in = append(in, Const(g, tensors.FromFlatDataAndDimensions(uniform(1, len(zeros(shape...).Data), random).Data, shape...)))
 				}
-				return autodiff.Gradient(ReduceAllSum(Exp(c.layer(&Pass{Graph: g, Noise: noise}, in))), in...)
+				return autodiff.Gradient(ReduceAllSum(Exp(c.layer(&Pass{Graph: g, Noise: noise, Half: half}, in))), in...)
 			})
 		}
-		written := gradients(&Noise{})
-		for i, derived := range gradients(nil) {
+		written, rounded := gradients(&Noise{}, false), gradients(&Noise{}, true)
+		for i, derived := range gradients(nil, false) {
 			assert.InDeltaSlice(t, derived, written[i], 1e-4, "%s, input %d", name, i)
+			assert.InDeltaSlice(t, derived, rounded[i], 0.05, "%s in bfloat16, input %d", name, i)
 		}
 	}
 }

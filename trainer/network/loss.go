@@ -28,3 +28,13 @@ func ExclusiveLoss(logits, gold, weights *Node) *Node {
 	odds := ReduceSum(Mul(Exp(MinScalar(logits, 40)), Sign(weights)), 1)
 	return Sub(ReduceAllSum(Mul(ReduceMax(weights, 1), Log1p(odds))), ReduceAllSum(Mul(weights, Mul(gold, MinScalar(logits, 40)))))
 }
+
+// RankingLoss is equation 2 of Chen et al. (2019): max(0, 1 - g(d) + g(d')) for a
+// positive d and a negative d'. As g is the softmax's probability, the hinge never
+// clips, and the sum falls into 1 - g(d) for each positive and g(d') for each
+// negative. So the two need not share a pass. It takes what ExclusiveLoss does.
+func RankingLoss(logits, gold, weights *Node) *Node {
+	odds := Mul(Exp(MinScalar(logits, 40)), Sign(weights))
+	right := Add(ReduceSum(Mul(odds, gold), 1), OneMinus(ReduceMax(gold, 1)))
+	return ReduceAllSum(Mul(ReduceMax(weights, 1), OneMinus(Div(right, OnePlus(ReduceSum(odds, 1))))))
+}

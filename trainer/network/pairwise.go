@@ -17,7 +17,10 @@ const WordVectors = "embeddings.word_embeddings.weight"
 // The filters of Kim (2014), as Chen et al. (2019) use them.
 var filterWidths = []int{3, 4, 5}
 
-const filterMaps = 100
+const (
+	filterMaps = 100
+	poolerName = "classifier.pooler"
+)
 
 // Classify is the network of a pairwise family.
 //
@@ -41,7 +44,7 @@ func (p *Pass) Classify(family string, ids, segments, mask *Node) *Node {
 //
 //	x [B, T, H] -> [B, H]
 func (p *Pass) pooler(x *Node) *Node {
-	return Tanh(p.dense("classifier.pooler", Reshape(Slice(x, AxisRange(), AxisElem(0)), x.Shape().Dim(0), -1)))
+	return Tanh(p.dense(poolerName, Reshape(Slice(x, AxisRange(), AxisElem(0)), x.Shape().Dim(0), -1)))
 }
 
 // convolve is the one-dimensional convolutions, each with its maximum over time.
@@ -68,7 +71,7 @@ func filterName(width int) string { return fmt.Sprintf("classifier.filters_%d", 
 func newClassifier(family string, hidden, labels int, random *rand.Rand) weights.Set {
 	set := weights.Set{}
 	if family == pairwise.BERTLinear {
-		addDense(set, "classifier.pooler", hidden, hidden, random)
+		addDense(set, poolerName, hidden, hidden, random)
 		addDense(set, "classifier.labels", hidden, labels, random)
 		return set
 	}
@@ -77,4 +80,17 @@ func newClassifier(family string, hidden, labels int, random *rand.Rand) weights
 	}
 	addDense(set, "classifier.labels", len(filterWidths)*filterMaps, labels, random)
 	return set
+}
+
+// StartPooler gives heads that have a pooler the values of a pretrained.Checkpoint's, if it has one.
+func StartPooler(heads, pooler weights.Set) {
+	own, ok := heads[poolerName+".weight"]
+	if !ok || pooler == nil {
+		return
+	}
+	width := own.Shape[0]
+	for i, value := range pooler["weight"].Data {
+		own.Data[i%width*width+i/width] = value
+	}
+	copy(heads[poolerName+".bias"].Data, pooler["bias"].Data)
 }

@@ -49,6 +49,8 @@ type Checkpoint struct {
 	Lowercase, StripAccents bool
 	// Weights has exactly the tensors of Config.Shapes.
 	Weights weights.Set
+	// Pooler has the "weight" [out, in] and "bias" of the layer over [CLS], if there is one.
+	Pooler weights.Set
 	// Checksums has the hex SHA-256 of each file that was read or pinned.
 	Checksums map[string]string
 }
@@ -103,7 +105,7 @@ func load(ctx context.Context, name string, opts Options) (*Checkpoint, error) {
 	if checkpoint.Vocab, err = readVocab(ctx, from, checkpoint.Config); err != nil {
 		return nil, err
 	}
-	if checkpoint.Weights, err = readWeights(ctx, from, checkpoint.Config); err != nil {
+	if checkpoint.Weights, checkpoint.Pooler, err = readWeights(ctx, from, checkpoint.Config); err != nil {
 		return nil, err
 	}
 	for _, file := range slices.Sorted(maps.Keys(from.pins)) {

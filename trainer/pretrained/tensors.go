@@ -1,6 +1,7 @@
 package pretrained
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -40,20 +41,41 @@ func (c Config) Shapes() map[string][]int {
 	return shapes
 }
 
-func readWeights(ctx context.Context, from *files, config Config) (weights.Set, error) {
+func readWeights(ctx context.Context, from *files, config Config) (encoder, pooler weights.Set, err error) {
 	file, path, err := from.first(ctx, safetensorsFile, torchFile)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	stored, err := readStored(file, path)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w: download it again (in a Git clone, run `git lfs pull`)", file, err)
+		return nil, nil, fmt.Errorf("%s: %w: download it again (in a Git clone, run `git lfs pull`)", file, err)
 	}
 	set, err := encoderTensors(stored, config)
 	if err != nil {
-		return nil, fmt.Errorf("%s does not fit %s: %w", file, configFile, err)
+		return nil, nil, fmt.Errorf("%s does not fit %s: %w", file, configFile, err)
 	}
-	return set, nil
+	return set, poolerTensors(stored, config.HiddenSize), nil
+}
+
+func poolerTensors(stored weights.Set, width int) weights.Set {
+	for _, prefix := range []string{"pooler.dense.", "bert.pooler.dense."} {
+		weight, bias := stored[prefix+"weight"], stored[prefix+"bias"]
+		if slices.Equal(weight.Shape, []int{width, width}) && slices.Equal(bias.Shape, []int{width}) {
+			return weights.Set{"weight": weight, "bias": bias}
+		}
+	}
+	return nil
+}
+
+// KeepLayers drops all but the lowest n layers. With 0 it keeps them all.
+func (c *Checkpoint) KeepLayers(n int) error {
+	if n > c.Config.Layers {
+		return fmt.Errorf("encoder.layers is %d, but %s has only %d", n, c.Name, c.Config.Layers)
+	}
+	c.Config.Layers = cmp.Or(n, c.Config.Layers)
+	kept := c.Config.Shapes()
+	maps.DeleteFunc(c.Weights, func(name string, _ weights.Tensor) bool { return kept[name] == nil })
+	return nil
 }
 
 func readStored(file, path string) (weights.Set, error) {
