@@ -16,27 +16,10 @@ import (
 	"github.com/medrel/medrel/internal/registry"
 	"github.com/medrel/medrel/internal/rpc"
 	"github.com/medrel/medrel/services/candidates"
-	"github.com/medrel/medrel/services/inference"
-	"github.com/medrel/medrel/services/inference/onnx"
 	"github.com/medrel/medrel/services/scorer"
 	"github.com/medrel/medrel/services/tokenizer"
 	"github.com/medrel/medrel/trainer/publish"
 )
-
-// hardware is the flags that say how models run.
-type hardware struct{ device, precision string }
-
-var defaultHardware = hardware{device: string(onnx.CPU), precision: string(onnx.Auto)}
-
-func (h *hardware) register(flags *pflag.FlagSet) {
-	*h = defaultHardware
-	flags.Var(choice(&h.device, onnx.CPU, onnx.CUDA), "device", "where models run")
-	flags.Var(choice(&h.precision, onnx.Auto, onnx.Int8, onnx.FP32), "precision", "of the encoder; auto is int8 on the CPU and fp32 on CUDA")
-}
-
-func (h *hardware) changed() bool {
-	return *h != hardware{} && *h != defaultHardware
-}
 
 // capacity is the flags that bound the inference service.
 type capacity struct{ modelMiB, queue uint }
@@ -97,25 +80,8 @@ var services = []service{
 	},
 	{
 		name: "trainer", job: "trains and publishes models", address: "127.0.0.1:50056", needsRegistry: true,
-		flags: registerLease, add: addTrainer,
+		flags: registerTrainer, add: addTrainer,
 	},
-}
-
-func addInference(_ context.Context, p *process, to grpc.ServiceRegistrar) error {
-	library, err := p.findRuntime()
-	if err != nil {
-		return err
-	}
-	server, err := inference.NewServer(p.bundles,
-		onnx.Options{Library: library, Device: onnx.Device(p.hardware.device), Precision: onnx.Precision(p.hardware.precision)},
-		inference.Limits{ModelBytes: int64(p.capacity.modelMiB) << 20, Queue: int(p.capacity.queue)})
-	if err != nil {
-		return err
-	}
-	p.onClose(server.Close)
-	medrelv1.RegisterInferenceServiceServer(to, server)
-	p.warmers = append(p.warmers, server.Warm)
-	return nil
 }
 
 // process is the parts of medrel that run in this process.

@@ -256,7 +256,9 @@ type Manifest struct {
 	// What is known only from these articles is left out.
 	CorpusArticles []uint32 `protobuf:"varint,16,rep,packed,name=corpus_articles,json=corpusArticles,proto3" json:"corpus_articles,omitempty"`
 	// How the network's probabilities are corrected before thresholds apply. Without it they are not.
-	Calibration   *Calibration `protobuf:"bytes,17,opt,name=calibration,proto3" json:"calibration,omitempty"`
+	Calibration *Calibration `protobuf:"bytes,17,opt,name=calibration,proto3" json:"calibration,omitempty"`
+	// The parts of its network that a model of the family "rpcnn" has.
+	Switches      *Switches `protobuf:"bytes,18,opt,name=switches,proto3" json:"switches,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -410,6 +412,77 @@ func (x *Manifest) GetCalibration() *Calibration {
 	return nil
 }
 
+func (x *Manifest) GetSwitches() *Switches {
+	if x != nil {
+		return x.Switches
+	}
+	return nil
+}
+
+// What an RPCNN (Li et al. 2018) has beyond a plain CNN over the nearest two mentions.
+type Switches struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Whether the text before, between and after the mentions is pooled apart.
+	Piecewise bool `protobuf:"varint,1,opt,name=piecewise,proto3" json:"piecewise,omitempty"`
+	// Whether words are pooled by attention, not by their maximum.
+	Attention bool `protobuf:"varint,2,opt,name=attention,proto3" json:"attention,omitempty"`
+	// Whether an LSTM reads all pairs of mentions.
+	Recurrent     bool `protobuf:"varint,3,opt,name=recurrent,proto3" json:"recurrent,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Switches) Reset() {
+	*x = Switches{}
+	mi := &file_medrel_v1_model_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Switches) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Switches) ProtoMessage() {}
+
+func (x *Switches) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_model_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Switches.ProtoReflect.Descriptor instead.
+func (*Switches) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_model_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Switches) GetPiecewise() bool {
+	if x != nil {
+		return x.Piecewise
+	}
+	return false
+}
+
+func (x *Switches) GetAttention() bool {
+	if x != nil {
+		return x.Attention
+	}
+	return false
+}
+
+func (x *Switches) GetRecurrent() bool {
+	if x != nil {
+		return x.Recurrent
+	}
+	return false
+}
+
 // Platt scaling: a probability p becomes sigmoid(slope * logit(p) + intercept).
 type Calibration struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -422,7 +495,7 @@ type Calibration struct {
 
 func (x *Calibration) Reset() {
 	*x = Calibration{}
-	mi := &file_medrel_v1_model_proto_msgTypes[3]
+	mi := &file_medrel_v1_model_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -434,7 +507,7 @@ func (x *Calibration) String() string {
 func (*Calibration) ProtoMessage() {}
 
 func (x *Calibration) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_proto_msgTypes[3]
+	mi := &file_medrel_v1_model_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -447,7 +520,7 @@ func (x *Calibration) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Calibration.ProtoReflect.Descriptor instead.
 func (*Calibration) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_proto_rawDescGZIP(), []int{3}
+	return file_medrel_v1_model_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Calibration) GetSlope() float64 {
@@ -491,7 +564,7 @@ type Encoder struct {
 
 func (x *Encoder) Reset() {
 	*x = Encoder{}
-	mi := &file_medrel_v1_model_proto_msgTypes[4]
+	mi := &file_medrel_v1_model_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -503,7 +576,7 @@ func (x *Encoder) String() string {
 func (*Encoder) ProtoMessage() {}
 
 func (x *Encoder) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_model_proto_msgTypes[4]
+	mi := &file_medrel_v1_model_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -516,7 +589,7 @@ func (x *Encoder) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Encoder.ProtoReflect.Descriptor instead.
 func (*Encoder) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_model_proto_rawDescGZIP(), []int{4}
+	return file_medrel_v1_model_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Encoder) GetName() string {
@@ -604,7 +677,7 @@ const file_medrel_v1_model_proto_rawDesc = "" +
 	"\ttail_type\x18\x03 \x01(\tR\btailType\x12\x1c\n" +
 	"\tsymmetric\x18\x04 \x01(\bR\tsymmetric\x12\x18\n" +
 	"\ainverse\x18\x05 \x01(\tR\ainverse\x12%\n" +
-	"\x0eadverse_effect\x18\x06 \x01(\bR\radverseEffect\"\xbc\a\n" +
+	"\x0eadverse_effect\x18\x06 \x01(\bR\radverseEffect\"\xed\a\n" +
 	"\bManifest\x12%\n" +
 	"\x0eformat_version\x18\x01 \x01(\x05R\rformatVersion\x12#\n" +
 	"\x04task\x18\x02 \x01(\v2\x0f.medrel.v1.TaskR\x04task\x12\x16\n" +
@@ -626,7 +699,8 @@ const file_medrel_v1_model_proto_rawDesc = "" +
 	"\aprivate\x18\x0e \x01(\bR\aprivate\x12\x19\n" +
 	"\btest_ids\x18\x0f \x03(\tR\atestIds\x12'\n" +
 	"\x0fcorpus_articles\x18\x10 \x03(\rR\x0ecorpusArticles\x128\n" +
-	"\vcalibration\x18\x11 \x01(\v2\x16.medrel.v1.CalibrationR\vcalibration\x1a=\n" +
+	"\vcalibration\x18\x11 \x01(\v2\x16.medrel.v1.CalibrationR\vcalibration\x12/\n" +
+	"\bswitches\x18\x12 \x01(\v2\x13.medrel.v1.SwitchesR\bswitches\x1a=\n" +
 	"\x0fThresholdsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x02R\x05value:\x028\x01\x1a<\n" +
@@ -638,7 +712,11 @@ const file_medrel_v1_model_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
 	"\vScoresEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"A\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"d\n" +
+	"\bSwitches\x12\x1c\n" +
+	"\tpiecewise\x18\x01 \x01(\bR\tpiecewise\x12\x1c\n" +
+	"\tattention\x18\x02 \x01(\bR\tattention\x12\x1c\n" +
+	"\trecurrent\x18\x03 \x01(\bR\trecurrent\"A\n" +
 	"\vCalibration\x12\x14\n" +
 	"\x05slope\x18\x01 \x01(\x01R\x05slope\x12\x1c\n" +
 	"\tintercept\x18\x02 \x01(\x01R\tintercept\"\xe0\x02\n" +
@@ -669,34 +747,36 @@ func file_medrel_v1_model_proto_rawDescGZIP() []byte {
 	return file_medrel_v1_model_proto_rawDescData
 }
 
-var file_medrel_v1_model_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_medrel_v1_model_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_medrel_v1_model_proto_goTypes = []any{
 	(*Task)(nil),         // 0: medrel.v1.Task
 	(*RelationType)(nil), // 1: medrel.v1.RelationType
 	(*Manifest)(nil),     // 2: medrel.v1.Manifest
-	(*Calibration)(nil),  // 3: medrel.v1.Calibration
-	(*Encoder)(nil),      // 4: medrel.v1.Encoder
-	nil,                  // 5: medrel.v1.Manifest.ThresholdsEntry
-	nil,                  // 6: medrel.v1.Manifest.ChecksumsEntry
-	nil,                  // 7: medrel.v1.Manifest.DataDigestsEntry
-	nil,                  // 8: medrel.v1.Manifest.ScoresEntry
-	nil,                  // 9: medrel.v1.Encoder.ChecksumsEntry
+	(*Switches)(nil),     // 3: medrel.v1.Switches
+	(*Calibration)(nil),  // 4: medrel.v1.Calibration
+	(*Encoder)(nil),      // 5: medrel.v1.Encoder
+	nil,                  // 6: medrel.v1.Manifest.ThresholdsEntry
+	nil,                  // 7: medrel.v1.Manifest.ChecksumsEntry
+	nil,                  // 8: medrel.v1.Manifest.DataDigestsEntry
+	nil,                  // 9: medrel.v1.Manifest.ScoresEntry
+	nil,                  // 10: medrel.v1.Encoder.ChecksumsEntry
 }
 var file_medrel_v1_model_proto_depIdxs = []int32{
-	1, // 0: medrel.v1.Task.relations:type_name -> medrel.v1.RelationType
-	0, // 1: medrel.v1.Manifest.task:type_name -> medrel.v1.Task
-	4, // 2: medrel.v1.Manifest.encoder:type_name -> medrel.v1.Encoder
-	5, // 3: medrel.v1.Manifest.thresholds:type_name -> medrel.v1.Manifest.ThresholdsEntry
-	6, // 4: medrel.v1.Manifest.checksums:type_name -> medrel.v1.Manifest.ChecksumsEntry
-	7, // 5: medrel.v1.Manifest.data_digests:type_name -> medrel.v1.Manifest.DataDigestsEntry
-	8, // 6: medrel.v1.Manifest.scores:type_name -> medrel.v1.Manifest.ScoresEntry
-	3, // 7: medrel.v1.Manifest.calibration:type_name -> medrel.v1.Calibration
-	9, // 8: medrel.v1.Encoder.checksums:type_name -> medrel.v1.Encoder.ChecksumsEntry
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	9, // [9:9] is the sub-list for extension extendee
-	0, // [0:9] is the sub-list for field type_name
+	1,  // 0: medrel.v1.Task.relations:type_name -> medrel.v1.RelationType
+	0,  // 1: medrel.v1.Manifest.task:type_name -> medrel.v1.Task
+	5,  // 2: medrel.v1.Manifest.encoder:type_name -> medrel.v1.Encoder
+	6,  // 3: medrel.v1.Manifest.thresholds:type_name -> medrel.v1.Manifest.ThresholdsEntry
+	7,  // 4: medrel.v1.Manifest.checksums:type_name -> medrel.v1.Manifest.ChecksumsEntry
+	8,  // 5: medrel.v1.Manifest.data_digests:type_name -> medrel.v1.Manifest.DataDigestsEntry
+	9,  // 6: medrel.v1.Manifest.scores:type_name -> medrel.v1.Manifest.ScoresEntry
+	4,  // 7: medrel.v1.Manifest.calibration:type_name -> medrel.v1.Calibration
+	3,  // 8: medrel.v1.Manifest.switches:type_name -> medrel.v1.Switches
+	10, // 9: medrel.v1.Encoder.checksums:type_name -> medrel.v1.Encoder.ChecksumsEntry
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_medrel_v1_model_proto_init() }
@@ -710,7 +790,7 @@ func file_medrel_v1_model_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_medrel_v1_model_proto_rawDesc), len(file_medrel_v1_model_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

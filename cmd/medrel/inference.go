@@ -1,0 +1,46 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/pflag"
+	"google.golang.org/grpc"
+
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/services/inference"
+	"github.com/medrel/medrel/services/inference/onnx"
+)
+
+// hardware is the flags that say how models run.
+type hardware struct{ device, precision string }
+
+var defaultHardware = hardware{device: string(onnx.CPU), precision: string(onnx.Auto)}
+
+func (h *hardware) register(flags *pflag.FlagSet) {
+	*h = defaultHardware
+	flags.Var(choice(&h.device, onnx.CPU, onnx.CUDA), "device", "where models run")
+	flags.Var(choice(&h.precision, onnx.Auto, onnx.Int8, onnx.FP32), "precision", "of the encoder; auto is int8 on the CPU and fp32 on CUDA")
+}
+
+func (h *hardware) changed() bool {
+	return *h != hardware{} && *h != defaultHardware
+}
+
+func addInference(_ context.Context, p *process, to grpc.ServiceRegistrar) error {
+	library, err := p.findRuntime()
+	if err != nil {
+		return err
+	}
+	server, err := inference.NewServer(p.bundles,
+		onnx.Options{Library: library, Device: onnx.Device(p.hardware.device), Precision: onnx.Precision(p.hardware.precision)},
+		inference.Limits{ModelBytes: int64(p.capacity.modelMiB) << 20, Queue: int(p.capacity.queue)})
+	if err != nil {
+		return err
+	}
+	p.onClose(server.Close)
+	medrelv1.RegisterInferenceServiceServer(to, server)
+	p.warmers = append(p.warmers, server.Warm)
+	return nil
+}
+
+func registerTrainer(p *process, flags *pflag.FlagSet) { registerLease(p, flags) }
