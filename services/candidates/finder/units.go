@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/medrel/medrel/services/candidates/names"
+	"github.com/medrel/medrel/internal/spelling"
 )
 
 // unit is what a name is matched by: a word, a character of a script that has no
@@ -45,7 +45,7 @@ func unitsOf(text string) []unit {
 		case beginsWord(r):
 			size = wordLength(text)
 			if key = wordKeys[text[:size]]; key == "" {
-				key = names.Key(text[:size])
+				key = spelling.Key(text[:size])
 				wordKeys[text[:size]] = key
 			}
 		case r == '\n':
