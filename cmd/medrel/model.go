@@ -89,6 +89,9 @@ func showModel(c call) error {
 		lines = append(lines, "Revision: "+revision(model))
 	}
 	lines = append(lines, "Digest: "+model.GetVersion(), "Family: "+manifest.GetFamily())
+	if status := reply.GetStatus(); status != nil {
+		lines = append(lines, fmt.Sprintf("Runs on: %s, in %s", status.GetDevice(), status.GetPrecision()))
+	}
 	for _, r := range manifest.GetTask().GetRelations() {
 		lines = append(lines, fmt.Sprintf("Relation: %s from %s to %s", r.GetLabel(), r.GetHeadType(), r.GetTailType()))
 	}
