@@ -3,9 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -14,11 +12,11 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/client"
 	"github.com/medrel/medrel/internal/formats"
-	"github.com/medrel/medrel/internal/metrics"
+	"github.com/medrel/medrel/trainer/evaluation"
 )
 
-// evaluation is the flags of evaluate.
-type evaluation struct {
+// evaluateFlags is the flags of evaluate.
+type evaluateFlags struct {
 	model, entities string
 	except          []string
 	heldOut, asJSON bool
@@ -28,7 +26,7 @@ func newEvaluate(s *settings) *cobra.Command {
 	t := &target{settings: s}
 	var (
 		input formats.ReadOptions
-		e     evaluation
+		e     evaluateFlags
 	)
 	cmd := &cobra.Command{
 		Use:     "evaluate CORPUS",
@@ -55,7 +53,7 @@ func newEvaluate(s *settings) *cobra.Command {
 	return cmd
 }
 
-func (e evaluation) run(ctx context.Context, c *client.Client, corpus []*medrelv1.Document) error {
+func (e evaluateFlags) run(ctx context.Context, c *client.Client, corpus []*medrelv1.Document) error {
 	model, err := c.Model(ctx, e.model)
 	if err != nil {
 		return err
@@ -69,41 +67,16 @@ func (e evaluation) run(ctx context.Context, c *client.Client, corpus []*medrelv
 	if corpus, err = client.Choose(corpus, only, e.except); err != nil {
 		return err
 	}
-	sources := []string{cmp.Or(e.entities, "given")}
+	sources := []medrelv1.EntitySource{entitySources[cmp.Or(e.entities, "given")]}
 	if e.entities == "" && client.FindsMentions(model.GetManifest()) {
-		sources = append(sources, "find")
+		sources = append(sources, entitySources["find"])
 	}
-	all := map[string]any{"model": model.GetName(), "modelVersion": model.GetVersion(), "documents": len(corpus)}
-	for i, source := range sources {
-		result, err := c.Evaluate(ctx, model, corpus, entitySources[source])
-		if err != nil {
-			return err
-		}
-		if e.asJSON {
-			fields := map[string]any{}
-			if result.Pairs > 0 {
-				fields["pairs"] = result.Pairs
-			}
-			for _, row := range result.Scores {
-				fields[row.Name] = metrics.Fields(row.Score)
-			}
-			all[source] = fields
-			continue
-		}
-		if i == 0 {
-			fmt.Printf("Model %s (%.12s) on %d documents\n", model.GetName(), model.GetVersion(), len(corpus))
-		}
-		heading := map[string]string{"given": "Gold entities", "find": "Raw text"}[source]
-		if result.Pairs > 0 {
-			heading += fmt.Sprintf(": %d candidate pairs", result.Pairs)
-		}
-		fmt.Printf("\n%s\n", heading)
-		if err := metrics.WriteTable(os.Stdout, result.Scores); err != nil {
-			return err
-		}
+	report, err := evaluation.Run(ctx, c, model, corpus, sources)
+	if err != nil {
+		return err
 	}
 	if e.asJSON {
-		return json.NewEncoder(os.Stdout).Encode(all)
+		return report.WriteJSON(os.Stdout)
 	}
-	return nil
+	return report.WriteText(os.Stdout)
 }

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"strconv"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/bundle"
 	"github.com/medrel/medrel/internal/formats"
 	"github.com/medrel/medrel/internal/metrics"
 	"github.com/medrel/medrel/internal/task"
@@ -18,32 +20,30 @@ type Evaluation struct {
 	// Pairs is the number of candidate pairs of concepts that the model scored.
 	Pairs  int
 	Scores []metrics.Named
+	// Results has, for a task that relates concepts, each document of the corpus and
+	// its response, with the pairs that were not reported in HeldBack. A document
+	// with no mentions to give has no response.
+	Results []Result
 }
 
 // FindsMentions says whether a model can be run on raw text.
 func FindsMentions(manifest *medrelv1.Manifest) bool {
-	return manifest.GetFamily() == "document" && !task.GivenPairs(manifest.GetTask())
+	return (manifest.GetFamily() == "document" || bundle.HasNames(manifest)) && !task.GivenPairs(manifest.GetTask())
 }
 
-// Evaluate runs a model over an annotated corpus and scores it at its own
-// thresholds. A document that fails is an error, since leaving it out would change the figures.
+// Evaluate runs a model once over an annotated corpus, and scores what a default
+// request reports. A document that fails is an error, since leaving it out would change the figures.
 func (c *Client) Evaluate(ctx context.Context, model *medrelv1.Model, corpus []*medrelv1.Document, entities medrelv1.EntitySource) (*Evaluation, error) {
 	manifest := model.GetManifest()
 	if manifest.GetTask().GetRelatesMentions() {
 		return c.evaluateLinks(ctx, model, corpus, entities)
 	}
 	given := entities == medrelv1.EntitySource_ENTITY_SOURCE_GIVEN
-	var gold, predicted []*medrelv1.Document
-	// Documents are scored by their places, since a corpus may use an id twice.
-	add := func(right, found *medrelv1.Document) {
-		right, found = forScoring(manifest.GetTask(), right), forScoring(manifest.GetTask(), found)
-		right.Id, found.Id = strconv.Itoa(len(gold)), strconv.Itoa(len(gold))
-		gold, predicted = append(gold, right), append(predicted, found)
-	}
+	evaluation := &Evaluation{}
 	var asked []*medrelv1.Document
 	for _, doc := range corpus {
 		if given && len(doc.GetMentions()) == 0 {
-			add(doc, nil)
+			evaluation.Results = append(evaluation.Results, Result{Document: doc})
 		} else {
 			asked = append(asked, doc)
 		}
@@ -52,20 +52,27 @@ func (c *Client) Evaluate(ctx context.Context, model *medrelv1.Model, corpus []*
 		return nil, errors.New("the corpus has no mentions to compare with: give an annotated one, such as a PubTator file")
 	}
 
-	evaluation := &Evaluation{}
-	everyPair := &medrelv1.ExtractRequest{Model: model.GetVersion(), Entities: entities, Threshold: new(float32)}
-	for result, err := range c.Extract(ctx, Each(asked), everyPair) {
-		if err != nil {
+	request := &medrelv1.ExtractRequest{Model: model.GetVersion(), Entities: entities, Threshold: new(float32)}
+	for result, err := range c.Extract(ctx, Each(asked), request) {
+		if err := cmp.Or(err, result.Failure); err != nil {
 			return nil, err
 		}
-		if result.Failure != nil {
-			return nil, result.Failure
-		}
-		evaluation.Pairs += linkedPairs(result.Response)
 		result.Response.Relations = slices.DeleteFunc(result.Response.GetRelations(), func(r *medrelv1.Relation) bool {
-			return r.GetProbability() < manifest.GetThresholds()[r.GetType()]
+			if r.BelowThreshold = r.GetProbability() < manifest.GetThresholds()[r.GetType()]; r.GetBelowThreshold() {
+				result.Response.HeldBack = append(result.Response.HeldBack, r)
+			}
+			return r.GetBelowThreshold()
 		})
-		add(result.Document, formats.Annotate(result.Document, result.Response))
+		evaluation.Pairs += linkedPairs(result.Response)
+		evaluation.Results = append(evaluation.Results, result)
+	}
+
+	var gold, predicted []*medrelv1.Document
+	for i, result := range evaluation.Results {
+		right, found := forScoring(manifest.GetTask(), result.Document), forScoring(manifest.GetTask(), formats.Annotate(result.Document, result.Response))
+		// Documents are scored by their places, since a corpus may use an id twice.
+		right.Id, found.Id = strconv.Itoa(i), strconv.Itoa(i)
+		gold, predicted = append(gold, right), append(predicted, found)
 	}
 
 	var labels []string
@@ -133,8 +140,7 @@ func forScoring(t *medrelv1.Task, doc *medrelv1.Document) *medrelv1.Document {
 	kept := Annotations(doc)
 	kept.Relations = slices.Clone(kept.GetRelations())
 	for i, r := range kept.GetRelations() {
-		symmetric := slices.ContainsFunc(t.GetRelations(), func(own *medrelv1.RelationType) bool { return own.GetLabel() == r.GetType() && own.GetSymmetric() })
-		if symmetric && r.GetHeadId() > r.GetTailId() {
+		if task.Swapped(t, r.GetType()) == r.GetType() && r.GetHeadId() > r.GetTailId() {
 			kept.Relations[i] = &medrelv1.ConceptRelation{Type: r.GetType(), HeadId: r.GetTailId(), TailId: r.GetHeadId()}
 		}
 	}
@@ -144,7 +150,7 @@ func forScoring(t *medrelv1.Task, doc *medrelv1.Document) *medrelv1.Document {
 // linkedPairs counts the pairs that a corpus could state: those of two concept ids.
 func linkedPairs(response *medrelv1.ExtractResponse) int {
 	pairs := map[[2]int32]bool{}
-	for _, r := range response.GetRelations() {
+	for _, r := range slices.Concat(response.GetRelations(), response.GetHeldBack()) {
 		if response.GetEntities()[r.GetHead()].GetConceptId() != "" && response.GetEntities()[r.GetTail()].GetConceptId() != "" {
 			pairs[[2]int32{r.GetHead(), r.GetTail()}] = true
 		}

@@ -38,6 +38,11 @@ func (h Hits) Score() *medrelv1.HitScore {
 	}
 }
 
+// Counted returns the score of a measure whose two kinds of hit are the same.
+func (h Hits) Counted() *medrelv1.Score {
+	return FromCounts(h.PrecisionHits, h.Predicted-h.PrecisionHits, h.Gold-h.RecallHits)
+}
+
 // SumTlink returns the documents' scores with their micro-average.
 func SumTlink(documents []*medrelv1.TlinkScore) *medrelv1.ScoreTlinkResponse {
 	sum := func(part func(*medrelv1.TlinkScore) *medrelv1.HitScore) *medrelv1.HitScore {

@@ -15,10 +15,10 @@ type Named struct {
 
 // WriteTable writes a row for each score.
 func WriteTable(w io.Writer, scores []Named) error {
-	t := table{{"", "precision", "recall", "F1", "TP", "FP", "FN"}}
+	t := Table{{"", "precision", "recall", "F1", "TP", "FP", "FN"}}
 	for _, row := range scores {
 		s := row.Score
-		t.add(row.Name, s.GetPrecision(), s.GetRecall(), s.GetF1(), s.GetTruePositives(), s.GetFalsePositives(), s.GetFalseNegatives())
+		t.Add(row.Name, s.GetPrecision(), s.GetRecall(), s.GetF1(), s.GetTruePositives(), s.GetFalsePositives(), s.GetFalseNegatives())
 	}
 	_, err := fmt.Fprint(w, t)
 	return err

@@ -9,8 +9,8 @@ import (
 
 // WriteComparison writes the estimates of the measure named, and what they come to.
 func WriteComparison(w io.Writer, measure string, c *medrelv1.CompareSystemsResponse) error {
-	t := table{{measure, "F1", "95% from", "to"}}
-	add := func(name string, e *medrelv1.Estimate) { t.add(name, e.GetValue(), e.GetLow(), e.GetHigh()) }
+	t := Table{{measure, "F1", "95% from", "to"}}
+	add := func(name string, e *medrelv1.Estimate) { t.Add(name, e.GetValue(), e.GetLow(), e.GetHigh()) }
 	add("A", c.GetA())
 	add("B", c.GetB())
 	add("B - A", c.GetDifference())

@@ -27,12 +27,12 @@ func WriteLabels(w io.Writer, scores *medrelv1.ScoreLabelsResponse) error {
 	return err
 }
 
-func matrix(labels []string, cells []*medrelv1.ConfusionCell) (t table) {
+func matrix(labels []string, cells []*medrelv1.ConfusionCell) (t Table) {
 	shown := func(label string) string { return cmp.Or(label, "(none)") }
 	if len(labels) > widestMatrix {
-		t.add("gold", "predicted", "count")
+		t.Add("gold", "predicted", "count")
 		for _, cell := range cells {
-			t.add(shown(cell.GetGold()), shown(cell.GetPredicted()), cell.GetCount())
+			t.Add(shown(cell.GetGold()), shown(cell.GetPredicted()), cell.GetCount())
 		}
 		return t
 	}
@@ -42,13 +42,13 @@ func matrix(labels []string, cells []*medrelv1.ConfusionCell) (t table) {
 	for _, label := range labels {
 		heading = append(heading, shown(label))
 	}
-	t.add(heading...)
+	t.Add(heading...)
 	for _, gold := range labels {
 		row := []any{shown(gold)}
 		for _, predicted := range labels {
 			row = append(row, confusion[Cell{gold, predicted}])
 		}
-		t.add(row...)
+		t.Add(row...)
 	}
 	return t
 }

@@ -9,14 +9,14 @@ import (
 
 // WriteTlink writes a row for each document's links, then the overall scores.
 func WriteTlink(w io.Writer, scores *medrelv1.ScoreTlinkResponse) error {
-	t := table{{"", "precision", "recall", "F1", "predicted", "hits", "gold", "hits"}}
+	t := Table{{"", "precision", "recall", "F1", "predicted", "hits", "gold", "hits"}}
 	add := func(name string, s *medrelv1.HitScore) {
-		t.add(name, s.GetPrecision(), s.GetRecall(), s.GetF1(), s.GetPredicted(), s.GetPrecisionHits(), s.GetGold(), s.GetRecallHits())
+		t.Add(name, s.GetPrecision(), s.GetRecall(), s.GetF1(), s.GetPredicted(), s.GetPrecisionHits(), s.GetGold(), s.GetRecallHits())
 	}
 	for _, doc := range scores.GetDocuments() {
 		add(doc.GetDocumentId(), doc.GetLinks())
 	}
-	t.add()
+	t.Add()
 	all := scores.GetOverall()
 	add("all links", all.GetLinks())
 	add("events, overlapping", all.GetEvents())

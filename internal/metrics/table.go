@@ -8,11 +8,11 @@ import (
 	"github.com/mattn/go-runewidth"
 )
 
-// table is rows of cells: a name, then figures. An empty row leaves a gap.
-type table [][]string
+// Table is rows of cells: a name, then figures. An empty row leaves a gap.
+type Table [][]string
 
-// add shows fractions to four places, and escapes what could command a terminal.
-func (t *table) add(cells ...any) {
+// Add appends a row. It shows fractions to four places, and escapes what could command a terminal.
+func (t *Table) Add(cells ...any) {
 	row := make([]string, len(cells))
 	for i, cell := range cells {
 		if fraction, ok := cell.(float64); ok {
@@ -24,7 +24,7 @@ func (t *table) add(cells ...any) {
 	*t = append(*t, row)
 }
 
-func (t table) String() string {
+func (t Table) String() string {
 	widths := map[int]int{}
 	for _, row := range t {
 		for i, cell := range row {

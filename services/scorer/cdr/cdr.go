@@ -50,7 +50,7 @@ func collect(answers map[answer]bool, doc *medrelv1.Document, measure medrelv1.C
 		}
 		for _, r := range doc.GetRelations() {
 			if r.GetType() == typ {
-				answers[answer{document: doc.GetId(), first: bare(r.GetHeadId()), second: bare(r.GetTailId())}] = true
+				answers[answer{document: doc.GetId(), first: Bare(r.GetHeadId()), second: Bare(r.GetTailId())}] = true
 			}
 		}
 		return
@@ -62,10 +62,11 @@ func collect(answers map[answer]bool, doc *medrelv1.Document, measure medrelv1.C
 			answers[answer{document: doc.GetId(), typ: m.GetType(), start: m.GetStart(), end: m.GetEnd()}] = true
 		default:
 			for _, id := range m.GetConceptIds() {
-				answers[answer{document: doc.GetId(), typ: m.GetType(), first: bare(id)}] = true
+				answers[answer{document: doc.GetId(), typ: m.GetType(), first: Bare(id)}] = true
 			}
 		}
 	}
 }
 
-func bare(id string) string { return strings.TrimPrefix(id, "MESH:") }
+// Bare returns a concept id as the measure compares it.
+func Bare(id string) string { return strings.TrimPrefix(id, "MESH:") }

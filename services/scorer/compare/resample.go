@@ -63,6 +63,16 @@ func resample(ctx context.Context, documents []outcome, samples int, seed uint64
 	}, nil
 }
 
+// Interval returns one system's F1 over documents, and its interval as Systems takes it.
+func Interval(ctx context.Context, documents []metrics.Hits) (*medrelv1.Estimate, error) {
+	alone := make([]outcome, len(documents))
+	for i, doc := range documents {
+		alone[i].a = doc
+	}
+	reply, err := resample(ctx, alone, DefaultSamples, 0)
+	return reply.GetA(), err
+}
+
 func estimate(value float64, samples []float64) *medrelv1.Estimate {
 	slices.Sort(samples)
 	tail := int(level / 2 * float64(len(samples)))
