@@ -6,7 +6,6 @@ import (
 	"runtime"
 
 	"github.com/gomlx/compute"
-	"github.com/gomlx/compute/gobackend"
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/gomlx/gomlx/ml/model"
@@ -14,6 +13,7 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/services/inference/document"
 	"github.com/medrel/medrel/services/inference/family"
+	"github.com/medrel/medrel/services/inference/onnx"
 	"github.com/medrel/medrel/trainer/network"
 	"github.com/medrel/medrel/trainer/pretrained"
 	"github.com/medrel/medrel/trainer/weights"
@@ -26,11 +26,13 @@ type Network struct {
 	store   *model.Store
 }
 
-// Load returns the network that has the trained parameters, and the encoder's for the rest.
+// Load returns the network, on the CPU, that has the trained parameters, and the encoder's for the rest.
 func Load(config pretrained.Config, encoder, trained weights.Set) (*Network, error) {
-	// The backend's own arena never gets some gradient buffers back, and grows by
-	// gigabytes an epoch. Go's collector does, and is as fast.
-	backend, err := gobackend.New("activation_arena=false,no_probe")
+	return load(onnx.CPU, config, encoder, trained)
+}
+
+func load(device onnx.Device, config pretrained.Config, encoder, trained weights.Set) (*Network, error) {
+	backend, err := newBackend(device)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package network
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/gomlx/compute"
@@ -55,7 +56,7 @@ func TestWrittenGradientsEqualDerivedOnes(t *testing.T) {
 		written, rounded := gradients(&Noise{}, false), gradients(&Noise{}, true)
 		for i, derived := range gradients(nil, false) {
 			assert.InDeltaSlice(t, derived, written[i], 1e-4, "%s, input %d", name, i)
-			assert.InDeltaSlice(t, derived, rounded[i], 0.05, "%s in bfloat16, input %d", name, i)
+			assert.InDeltaSlice(t, derived, rounded[i], 0.02*float64(max(slices.Max(derived), -slices.Min(derived))), "%s in bfloat16, input %d", name, i)
 		}
 	}
 }
