@@ -125,15 +125,24 @@ func (r *Reading) pairLogits(ctx context.Context, layout *Layout) (Matrix, error
 	return logits, group.Wait()
 }
 
-// evidence returns the sentences of the pairs with the highest odds, best first.
 func (l *Layout) evidence(pairs []Pair, odds []float64) []int32 {
+	sentences := make([][2]int32, len(pairs))
+	for i, pair := range pairs {
+		sentences[i] = [2]int32{int32(l.places[pair.Head].sentence), int32(l.places[pair.Tail].sentence)}
+	}
+	return Evidence(sentences, odds)
+}
+
+// Evidence returns the sentences of the mention pairs with the highest odds, best
+// first. pairs has the sentence of each one's head and tail.
+func Evidence(pairs [][2]int32, odds []float64) []int32 {
 	order := indexes(len(pairs))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(odds[b], odds[a]) })
 	var sentences []int32
 	for _, i := range order {
 		more := sentences
-		for _, mention := range [2]int32{min(pairs[i].Head, pairs[i].Tail), max(pairs[i].Head, pairs[i].Tail)} {
-			if sentence := int32(l.places[mention].sentence); !slices.Contains(more, sentence) {
+		for _, sentence := range [2]int32{slices.Min(pairs[i][:]), slices.Max(pairs[i][:])} {
+			if !slices.Contains(more, sentence) {
 				more = append(more, sentence)
 			}
 		}

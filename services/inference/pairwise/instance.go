@@ -51,7 +51,7 @@ func NewInstance(model *medrelv1.Manifest, pieces *medrelv1.Pieces, mentions []*
 	context := []document.Range{{End: min(room, len(ids))}}
 	in.Cut = len(ids) > room
 	if t := model.GetTask(); t.GetRelatesMentions() || len(ids) > int(t.GetMaxDistance()) {
-		context = around(head, tail, room, len(ids))
+		context = Around(head, tail, room, len(ids))
 		in.Cut = in.Cut && (len(context) > 1 || !t.GetRelatesMentions())
 	}
 	for _, r := range context {
@@ -69,8 +69,8 @@ func NewInstance(model *medrelv1.Manifest, pieces *medrelv1.Pieces, mentions []*
 	return in
 }
 
-// around returns room of n pieces: one range over both spans if they fit in it, else one around each.
-func around(a, b document.Range, room, n int) []document.Range {
+// Around returns room of n pieces: one range over both spans if they fit in it, else one around each.
+func Around(a, b document.Range, room, n int) []document.Range {
 	centred := func(r document.Range, size int) document.Range {
 		start := max(0, min((r.Start+r.End-size)/2, n-size))
 		return document.Range{Start: start, End: min(n, start+size)}
