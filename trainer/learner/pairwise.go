@@ -19,8 +19,8 @@ import (
 	"github.com/medrel/medrel/trainer/recipe"
 )
 
-// instancesAtOnce spreads the fixed cost of a pass, which is that of its parameters.
-const instancesAtOnce = 4
+// piecesAtOnce bounds the memory of a pass. A large one spreads its fixed cost, which is that of the parameters.
+const piecesAtOnce = 2048
 
 // pairLessons teach a pairwise family. An example is one candidate.
 type pairLessons struct {
@@ -64,7 +64,12 @@ func sampledCandidates(plan Plan) []candidate {
 
 func (l *pairLessons) examples() int { return len(l.candidates) }
 
-func (l *pairLessons) atOnce() int { return min(instancesAtOnce, l.training.BatchSize) }
+// atOnce splits a batch evenly, in two or more passes, so that two cores share it.
+func (l *pairLessons) atOnce() int {
+	batch, most := l.training.BatchSize, max(1, piecesAtOnce/int(l.manifest.GetEncoder().GetWindow()))
+	passes := max(2, (batch+most-1)/most)
+	return (batch + passes - 1) / passes
+}
 
 func (l *pairLessons) tensors(examples []int, _ *rand.Rand) (_ []*tensors.Tensor, pieces int) {
 	rows, labels := l.atOnce(), len(l.manifest.GetTask().GetRelations())

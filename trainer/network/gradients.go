@@ -13,14 +13,14 @@ import (
 //	q, k, v [B, heads, T, width], padding [B, 1, 1, T] -> [B, heads, T, width]
 func (p *Pass) attention(q, k, v, padding *Node) *Node {
 	var weights *Node // [B, heads, T, T]
-	return p.withGradients([]*Node{q, k, v},
-		func(in []*Node) *Node {
-			logits := Einsum("bhqd,bhkd->bhqk", in[0], in[1])
+	return p.withGradients([]*Node{q, k, v}, nil,
+		func() *Node {
+			logits := Einsum("bhqd,bhkd->bhqk", q, k)
 			if padding != nil {
 				logits = Add(logits, padding)
 			}
 			weights = Softmax(logits)
-			return Einsum("bhqk,bhkd->bhqd", weights, in[2])
+			return Einsum("bhqk,bhkd->bhqd", weights, v)
 		},
 		func(y, dy *Node) []*Node {
 			dLogits := Mul(weights, Sub(Einsum("bhqd,bhkd->bhqk", dy, v), ReduceAndKeep(Mul(dy, y), ReduceSum, 3)))
@@ -31,12 +31,12 @@ func (p *Pass) attention(q, k, v, padding *Node) *Node {
 		})
 }
 
-// product is x W.
+// affine is x W + b.
 //
-//	x [N, in], w [in, out] -> [N, out]
-func (p *Pass) product(x, w *Node) *Node {
-	return p.withGradients([]*Node{x, w},
-		func(in []*Node) *Node { return p.times(in[0], in[1]) },
+//	x [N, in], w [in, out], bias [out] -> [N, out]
+func (p *Pass) affine(x, w, bias *Node) *Node {
+	return p.withGradients([]*Node{x, w}, bias,
+		func() *Node { return p.times(x, w) },
 		func(_, dy *Node) []*Node {
 			return []*Node{p.timesTurned(dy, w), p.times(Transpose(p.factor(x), 0, 1), dy)}
 		})
@@ -47,10 +47,10 @@ func (p *Pass) product(x, w *Node) *Node {
 //	x [N, in], a [in, rank], b [rank, out] -> [N, out]
 func (p *Pass) lowRank(x, a, b *Node) *Node {
 	var narrow *Node // [N, rank]
-	return p.withGradients([]*Node{x, a, b},
-		func(in []*Node) *Node {
-			narrow = p.times(in[0], in[1])
-			return p.times(narrow, in[2])
+	return p.withGradients([]*Node{x, a, b}, nil,
+		func() *Node {
+			narrow = p.times(x, a)
+			return p.times(narrow, b)
 		},
 		func(_, dy *Node) []*Node {
 			dNarrow := p.timesTurned(dy, b)
@@ -77,20 +77,27 @@ func (p *Pass) factor(x *Node) *Node {
 	return x
 }
 
-// withGradients is forward(inputs), with backward giving each input's gradient
-// from the result y and its gradient dy.
-func (p *Pass) withGradients(inputs []*Node, forward func([]*Node) *Node, backward func(y, dy *Node) []*Node) *Node {
+// withGradients is forward() plus a bias, which may be nil. backward gives the gradient
+// of each of forward's inputs, from the result y and its gradient dy.
+func (p *Pass) withGradients(inputs []*Node, bias *Node, forward func() *Node, backward func(y, dy *Node) []*Node) *Node {
+	offset := ScalarZero(p.Graph, dtypes.Float32)
+	if bias != nil {
+		offset = ExpandAxes(bias, 0)
+	}
+	if p.Noise == nil && bias == nil {
+		return forward()
+	}
 	if p.Noise == nil {
-		return forward(inputs)
+		return Add(forward(), offset)
 	}
-	// The result's gradient is taken before the inputs'. What GoMLX derives between
-	// the two is used by nothing, and so never runs.
+	// A node with a gradient of its own is a copy of its input. These copies reach the result
+	// only through sums of nothing, so they are never made. The result's gradient is taken first.
 	var gradients []*Node
-	marked := make([]*Node, len(inputs))
 	for i, input := range inputs {
-		marked[i] = IdentityWithCustomGradient(input, func(_, _ *Node) *Node { return gradients[i] })
+		marked := IdentityWithCustomGradient(input, func(_, _ *Node) *Node { return gradients[i] })
+		offset = Add(offset, ReduceAllSum(Slice(marked, AxisRange(0, 0))))
 	}
-	return IdentityWithCustomGradient(forward(marked), func(y, dy *Node) *Node {
+	return IdentityWithCustomGradient(Add(StopGradient(forward()), offset), func(y, dy *Node) *Node {
 		gradients = backward(y, dy)
 		return dy
 	})

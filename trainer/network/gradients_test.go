@@ -40,7 +40,7 @@ func TestWrittenGradientsEqualDerivedOnes(t *testing.T) {
 			padding := Const(p.Graph, [][]float32{{0, 0, 0, 0, 0}, {0, 0, 0, excluded, excluded}})
 			return p.attention(in[0], in[1], in[2], ExpandAxes(padding, 1, 2))
 		}},
-		"product":  {[][]int{{5, 6}, {6, 7}}, func(p *Pass, in []*Node) *Node { return p.product(in[0], in[1]) }},
+		"affine":   {[][]int{{5, 6}, {6, 7}, {7}}, func(p *Pass, in []*Node) *Node { return p.affine(in[0], in[1], in[2]) }},
 		"low rank": {[][]int{{5, 6}, {6, 2}, {2, 7}}, func(p *Pass, in []*Node) *Node { return p.lowRank(in[0], in[1], in[2]) }},
 	} {
 		gradients := func(noise *Noise, half bool) [][]float32 {

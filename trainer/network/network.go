@@ -50,7 +50,7 @@ func (p *Pass) dense(name string, x *Node) *Node {
 		return nn.Dense(x, weight, bias, compute.DenseLayoutInputOutputs)
 	}
 	// The fused layer would work out a gradient for a frozen weight too.
-	y := Add(p.product(x, weight), ExpandLeftToRank(bias, x.Rank()))
+	y := p.affine(x, weight, bias)
 	if p.Variable(name+adapterIn) != nil {
 		y = Add(y, p.lowRank(x, p.parameter(name+adapterIn), p.parameter(name+adapterOut)))
 	}

@@ -34,7 +34,7 @@ func reading(probabilities ...[]float64) *Reading {
 	r := &Reading{
 		model: &medrelv1.Manifest{Task: &medrelv1.Task{EntityTypes: []string{"X", "Y"}}},
 		pieces: &medrelv1.Pieces{
-			Ids: make([]int32, 6), Starts: []int32{0, 1, 3, 4, 6, 7}, Ends: []int32{1, 2, 4, 5, 7, 8},
+			Ids: []int32{1, 2, 3, 4, 5, 6}, Starts: []int32{0, 1, 3, 4, 6, 7}, Ends: []int32{1, 2, 4, 5, 7, 8},
 			Continues: []bool{false, true, false, true, false, true},
 		},
 		Tags: Matrix{Width: 5},

@@ -41,27 +41,49 @@ func Tags(task *medrelv1.Task, pieces *medrelv1.Pieces, mentions []*medrelv1.Men
 }
 
 // Mentions returns the mentions of the likeliest tagging that cuts no word, in
-// text order. A mention's probability is the geometric mean of its tags'.
+// text order.
 func (r *Reading) Mentions() []*medrelv1.Mention {
-	tags := bestTags(r.Tags, r.pieces.GetContinues())
+	found := spansOf(bestTags(r.Tags, r.pieces.GetContinues()))
+	// A word can name an event in one place and not in another, as "fall" does.
+	if !r.model.GetTask().GetRelatesMentions() {
+		found = r.agree(found)
+	}
 	var mentions []*medrelv1.Mention
-	for first := range tags {
-		if tags[first] == outside || isInside(tags[first]) {
-			continue
-		}
-		last, logProbability := first, r.Tags.Row(first)[tags[first]]
-		for last+1 < len(tags) && isInside(tags[last+1]) {
-			last++
-			logProbability += r.Tags.Row(last)[tags[last]]
-		}
+	for _, s := range found {
 		mentions = append(mentions, &medrelv1.Mention{
-			Start:       r.pieces.GetStarts()[first],
-			End:         r.pieces.GetEnds()[last],
-			Type:        r.model.GetTask().GetEntityTypes()[typeOf(tags[first])],
-			Probability: new(float32(math.Exp(float64(logProbability) / float64(last-first+1)))),
+			Start:       r.pieces.GetStarts()[s.Start],
+			End:         r.pieces.GetEnds()[s.End-1],
+			Type:        r.model.GetTask().GetEntityTypes()[s.entityType],
+			Probability: new(float32(r.probability(s))),
 		})
 	}
 	return mentions
+}
+
+// span is the pieces of a mention, and its type.
+type span struct {
+	Range
+	entityType int
+}
+
+func spansOf(tags []int) (spans []span) {
+	for i, tag := range tags {
+		if isInside(tag) {
+			spans[len(spans)-1].End++
+		} else if tag != outside {
+			spans = append(spans, span{Range{i, i + 1}, typeOf(tag)})
+		}
+	}
+	return spans
+}
+
+// probability is the geometric mean of those of a span's tags.
+func (r *Reading) probability(s span) float64 {
+	sum := r.Tags.Row(s.Start)[begin(s.entityType)]
+	for i := s.Start + 1; i < s.End; i++ {
+		sum += r.Tags.Row(i)[inside(s.entityType)]
+	}
+	return math.Exp(float64(sum) / float64(s.Len()))
 }
 
 // mayFollow says whether a tag may come after another, on a piece that begins a
