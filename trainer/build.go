@@ -11,14 +11,19 @@ import (
 	"github.com/medrel/medrel/trainer/learner"
 	"github.com/medrel/medrel/trainer/network"
 	"github.com/medrel/medrel/trainer/pretrained"
+	"github.com/medrel/medrel/trainer/recipe"
 	"github.com/medrel/medrel/trainer/weights"
 )
 
 // EncoderOf loads the very encoder that a model was trained on: from the hub, or
 // from folder if that is set.
 func EncoderOf(ctx context.Context, trained *bundle.Bundle, folder string, progress io.Writer) (*pretrained.Checkpoint, error) {
+	r, err := recipe.Parse([]byte(trained.Manifest.GetRecipe()))
+	if err != nil {
+		return nil, fmt.Errorf("the model's recipe: %w", err)
+	}
 	encoder := trained.Manifest.GetEncoder()
-	return loadEncoder(ctx, encoder.GetName(), encoder.GetChecksums(), folder, progress)
+	return loadEncoder(ctx, recipe.Encoder{Name: encoder.GetName(), Checksums: encoder.GetChecksums(), Layers: r.Encoder.Layers}, folder, progress)
 }
 
 // Build makes the bundle that serves a trained model. It merges the weights into
@@ -30,7 +35,7 @@ func Build(ctx context.Context, trained *bundle.Bundle, encoder *pretrained.Chec
 
 func build(ctx context.Context, manifest *medrelv1.Manifest, trained *bundle.Bundle, encoder *pretrained.Checkpoint, runtime string) (*bundle.Bundle, error) {
 	files := map[string][]byte{bundle.VocabFile: encoder.Vocab}
-	for _, name := range []string{WeightsFile, bundle.LexiconFile} {
+	for name := range trained.Manifest.GetChecksums() {
 		content, err := trained.Read(ctx, name)
 		if err != nil {
 			return nil, err

@@ -7,8 +7,12 @@ import (
 	"slices"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/bundle"
+	"github.com/medrel/medrel/internal/task"
+	"github.com/medrel/medrel/services/candidates/finder"
 	"github.com/medrel/medrel/services/candidates/lexicon"
 	"github.com/medrel/medrel/services/candidates/pairing"
+	"github.com/medrel/medrel/services/inference/document"
 	"github.com/medrel/medrel/services/tokenizer/scripts"
 	"github.com/medrel/medrel/services/tokenizer/wordpiece"
 	"github.com/medrel/medrel/trainer/corpus"
@@ -20,8 +24,9 @@ import (
 type data struct {
 	manifest           *medrelv1.Manifest
 	train, development []*corpus.Document
-	lexicon            []byte
-	maskID             int32
+	// files is what the model learns without its network.
+	files  map[string][]byte
+	maskID int32
 }
 
 func newTokenizer(encoder *pretrained.Checkpoint) (*wordpiece.Tokenizer, error) {
@@ -58,7 +63,7 @@ func prepare(r *recipe.Recipe, s *sources, encoder *pretrained.Checkpoint) (*dat
 		if err != nil {
 			return nil, err
 		}
-		annotated = append(annotated, &medrelv1.Document{Mentions: document.Step.GetMentions()})
+		annotated = append(annotated, &medrelv1.Document{Text: source.GetText(), Mentions: document.Step.GetMentions()})
 		if i >= len(s.train) {
 			d.development = append(d.development, document)
 			continue
@@ -72,6 +77,9 @@ func prepare(r *recipe.Recipe, s *sources, encoder *pretrained.Checkpoint) (*dat
 		return nil, errors.New("data.train has nothing to learn from: no relation joins two of its mentions, or their concept ids, head first and with the task's types")
 	}
 	d.manifest.Scripts = scripts.Of(s.trainingTexts())
-	d.lexicon = lexicon.Learn(annotated).Marshal()
+	d.files = map[string][]byte{bundle.LexiconFile: lexicon.Learn(annotated).Marshal()}
+	if r.Family != document.Family && !task.GivenPairs(d.manifest.GetTask()) {
+		d.files[bundle.NamesFile] = finder.Learn(annotated[:len(s.train)], nil).Marshal()
+	}
 	return d, nil
 }

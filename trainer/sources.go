@@ -95,20 +95,24 @@ func (s *sources) trainingTexts() (texts []string) {
 func (s *sources) encoder(ctx context.Context, r *recipe.Recipe, options Options) (*pretrained.Checkpoint, error) {
 	switch {
 	case r.Family != pairwise.CNN:
-		return loadEncoder(ctx, r.Encoder.Name, r.Encoder.Checksums, options.Encoder, options.Progress)
+		return loadEncoder(ctx, r.Encoder, options.Encoder, options.Progress)
 	case r.Encoder.Vectors != "":
 		return vectors.Load(inFolder(cmp.Or(options.Encoder, options.Data), r.Encoder.Vectors), s.trainingTexts())
 	}
 	return vectors.Random(s.trainingTexts(), r.Encoder.Dimensions), nil
 }
 
-// loadEncoder loads the encoder of that name, or the copy of it in folder if that is set.
-func loadEncoder(ctx context.Context, name string, checksums map[string]string, folder string, progress io.Writer) (*pretrained.Checkpoint, error) {
+// loadEncoder loads a pretrained encoder, or the copy of it in folder if that is set.
+func loadEncoder(ctx context.Context, e recipe.Encoder, folder string, progress io.Writer) (*pretrained.Checkpoint, error) {
 	if folder != "" {
 		if _, err := os.Stat(folder); err != nil {
 			return nil, fmt.Errorf("--encoder must name a folder: %w", err)
 		}
-		name = folder
+		e.Name = folder
 	}
-	return pretrained.Load(ctx, name, pretrained.Options{Checksums: checksums, Progress: progress})
+	encoder, err := pretrained.Load(ctx, e.Name, pretrained.Options{Checksums: e.Checksums, Progress: progress})
+	if err != nil {
+		return nil, err
+	}
+	return encoder, encoder.KeepLayers(e.Layers)
 }

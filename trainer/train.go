@@ -20,8 +20,12 @@ import (
 // WeightsFile holds the parameters that training changed.
 const WeightsFile = "weights.safetensors"
 
-// checkpointInterval is the most work that a kill can cost.
-const checkpointInterval = 2 * time.Minute
+// Within an epoch, a checkpoint is saved every checkpointInterval, or as much
+// less often as keeps saving to one part in workPerSave of the time.
+const (
+	checkpointInterval = 2 * time.Minute
+	workPerSave        = 30
+)
 
 // Options says where a run finds and keeps its files.
 type Options struct {
@@ -70,7 +74,7 @@ func NewRun(ctx context.Context, r *recipe.Recipe, options Options) (*Run, error
 	}
 	run.learner, err = learner.New(learner.Plan{
 		Recipe: r, Manifest: run.data.manifest, Config: encoder.Config, Encoder: network.EncoderParameters(encoder.Weights),
-		Documents: run.data.train, MaskID: run.data.maskID,
+		Pooler: encoder.Pooler, Documents: run.data.train, MaskID: run.data.maskID,
 	})
 	if err != nil {
 		return nil, err
@@ -111,7 +115,7 @@ func (r *Run) Train(ctx context.Context) (*bundle.Bundle, error) {
 func (r *Run) epoch(ctx context.Context, bar *progress) error {
 	number := len(r.state.Epochs)
 	batches := r.learner.Batches(number)
-	saved := time.Now()
+	due := time.Now().Add(checkpointInterval)
 	for _, batch := range batches[r.state.Step-number*len(batches):] {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -127,11 +131,11 @@ func (r *Run) epoch(ctx context.Context, bar *progress) error {
 		if r.options.Stepped != nil {
 			r.options.Stepped(r.state.Step, len(batches)*r.recipe.Training.Epochs, loss)
 		}
-		if time.Since(saved) > checkpointInterval {
+		if now := time.Now(); now.After(due) {
 			if err := r.save(); err != nil {
 				return err
 			}
-			saved = time.Now()
+			due = time.Now().Add(max(checkpointInterval, workPerSave*time.Since(now)))
 		}
 	}
 
@@ -164,5 +168,7 @@ func (r *Run) trained() (*bundle.Bundle, error) {
 	manifest.Thresholds = best.Thresholds
 	manifest.Scores = map[string]float64{"epoch": float64(r.state.Best + 1), "loss": best.Loss}
 	maps.Copy(manifest.GetScores(), best.Scores)
-	return bundle.New(manifest, map[string][]byte{WeightsFile: saved, bundle.LexiconFile: r.data.lexicon})
+	files := map[string][]byte{WeightsFile: saved}
+	maps.Copy(files, r.data.files)
+	return bundle.New(manifest, files)
 }

@@ -67,6 +67,8 @@ type Plan struct {
 	Config    pretrained.Config
 	// Encoder is the pretrained encoder's network.EncoderParameters.
 	Encoder weights.Set
+	// Pooler is the pretrained encoder's, or nil.
+	Pooler weights.Set
 	// MaskID is the id of [MASK].
 	MaskID int32
 }
@@ -76,6 +78,7 @@ func New(plan Plan) (*Learner, error) {
 	training := plan.Recipe.Training
 	random := rand.New(rand.NewPCG(training.Seed, 0))
 	fixed, trained := plan.Encoder, network.NewHeads(plan.Manifest, plan.Recipe.Network.Width, random)
+	network.StartPooler(trained, plan.Pooler)
 	if rank := plan.Recipe.Encoder.LoRARank; rank > 0 {
 		maps.Copy(trained, network.NewAdapters(plan.Encoder, rank, random))
 	} else if plan.Recipe.Encoder.Vectors == "" {
@@ -140,6 +143,7 @@ func (l *Learner) Batches(epoch int) [][]int {
 func (l *Learner) learnGraph(in []*graph.Node) []*graph.Node {
 	pass := l.pass(in[0].Graph(), values)
 	pass.Noise = &network.Noise{State: in[0], Encoder: l.recipe.Encoder.Dropout, Head: l.recipe.Network.Dropout}
+	pass.Half = l.recipe.Training.Precision == recipe.BF16
 	loss := l.lessons.loss(pass, in[1:])
 	return append([]*graph.Node{loss}, autodiff.Gradient(loss, l.optimizer.Values(pass.Graph)...)...)
 }

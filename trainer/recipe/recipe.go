@@ -51,11 +51,12 @@ type Task struct {
 
 // Relation is a label and the entity types that it joins.
 type Relation struct {
-	Label     string `yaml:"label"`
-	Head      string `yaml:"head"`
-	Tail      string `yaml:"tail"`
-	Symmetric bool   `yaml:"symmetric"`
-	Inverse   string `yaml:"inverse"`
+	Label         string `yaml:"label"`
+	Head          string `yaml:"head"`
+	Tail          string `yaml:"tail"`
+	Symmetric     bool   `yaml:"symmetric"`
+	Inverse       string `yaml:"inverse"`
+	AdverseEffect bool   `yaml:"adverse_effect"`
 }
 
 // Data names the corpus files, relative to the data folder.
@@ -74,6 +75,7 @@ type Encoder struct {
 	Window     int32             `yaml:"window"`
 	Overlap    int32             `yaml:"overlap"`
 	LoRARank   int               `yaml:"lora_rank"`
+	Layers     int               `yaml:"layers"`
 	Vectors    string            `yaml:"vectors"`
 	Dimensions int               `yaml:"dimensions"`
 	Dropout    float64           `yaml:"dropout"`
@@ -99,9 +101,9 @@ type Training struct {
 	ClipNorm            float64 `yaml:"clip_norm"`
 	AverageEpochs       float64 `yaml:"average_epochs"`
 	MentionWeight       float64 `yaml:"mention_weight"`
+	RoleWeight          float64 `yaml:"role_weight"`
 	MaskMentions        float64 `yaml:"mask_mentions"`
 	HideKnowledge       float64 `yaml:"hide_knowledge"`
-	JoinDocuments       float64 `yaml:"join_documents"`
 	NegativeRatio       float64 `yaml:"negative_ratio"`
 	Threshold           float32 `yaml:"threshold"`
 	Seed                uint64  `yaml:"seed"`
@@ -192,7 +194,9 @@ func (t Task) Proto() *medrelv1.Task {
 		Neighbours: t.Neighbours, Temporal: t.Temporal, AllowContradictions: t.AllowContradictions,
 	}
 	for _, r := range t.Relations {
-		task.Relations = append(task.Relations, &medrelv1.RelationType{Label: r.Label, HeadType: r.Head, TailType: r.Tail, Symmetric: r.Symmetric, Inverse: r.Inverse})
+		task.Relations = append(task.Relations, &medrelv1.RelationType{
+			Label: r.Label, HeadType: r.Head, TailType: r.Tail, Symmetric: r.Symmetric, Inverse: r.Inverse, AdverseEffect: r.AdverseEffect,
+		})
 	}
 	return task
 }

@@ -96,8 +96,9 @@ type pairwiseReading struct {
 	pieces *medrelv1.Pieces
 }
 
+// Mentions leaves them to the candidates service, if the model has names to find.
 func (r pairwiseReading) Mentions() ([]*medrelv1.Mention, error) {
-	if len(r.pieces.GetIds()) == 0 {
+	if len(r.pieces.GetIds()) == 0 || bundle.HasNames(r.Manifest) {
 		return nil, nil
 	}
 	return nil, fault.InvalidRequest.Errorf("a %s model does not find mentions: give them with the document", r.Manifest.GetFamily())
