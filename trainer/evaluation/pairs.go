@@ -32,7 +32,9 @@ type claim struct {
 }
 
 // heldBack says that the claim reached its threshold, and that the wording ruled it out.
-func (c claim) heldBack() bool { return c.answer != nil && !c.reported && !c.answer.GetBelowThreshold() }
+func (c claim) heldBack() bool {
+	return c.answer != nil && !c.reported && !c.answer.GetBelowThreshold()
+}
 
 func (p pair) related() bool {
 	return slices.ContainsFunc(p.claims, func(c claim) bool { return c.stated })
