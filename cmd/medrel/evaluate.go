@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"path/filepath"
 
+	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
 	"github.com/medrel/medrel/gateway"
@@ -18,6 +21,7 @@ import (
 // evaluateFlags is the flags of evaluate.
 type evaluateFlags struct {
 	model, entities string
+	page            string
 	except          []string
 	heldOut, asJSON bool
 }
@@ -31,14 +35,27 @@ func newEvaluate(s *settings) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "evaluate CORPUS",
 		Short:   "Score a model on an annotated corpus, with its gold entities and from raw text",
-		Example: "  medrel evaluate --model cdr CDR_TestSet.PubTator.txt\n  medrel evaluate --model timeline --held-out maccrobat2020.tar.gz",
+		Example: "  medrel evaluate --model cdr CDR_TestSet.PubTator.txt --html report.html\n  medrel evaluate --model timeline --held-out maccrobat2020.tar.gz",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			corpus, err := formats.ReadFile(args[0], input)
 			if err != nil {
 				return err
 			}
-			return t.with(cmd.Context(), []string{e.model}, func(c *client.Client) error { return e.run(cmd.Context(), c, corpus) })
+			var page *renameio.PendingFile
+			if e.page != "" {
+				if page, err = openPage(e.page, args[0]); err != nil {
+					return fmt.Errorf("--html: %w", err)
+				}
+				defer func() { _ = page.Cleanup() }()
+			}
+			return t.with(cmd.Context(), []string{e.model}, func(c *client.Client) error {
+				report, err := e.run(cmd.Context(), c, corpus)
+				if err != nil {
+					return err
+				}
+				return e.write(report, page)
+			})
 		},
 	}
 	flags := cmd.Flags()
@@ -47,36 +64,58 @@ func newEvaluate(s *settings) *cobra.Command {
 	flags.BoolVar(&e.heldOut, "held-out", false, "score only the documents of the model's data.test_ids")
 	flags.StringSliceVar(&e.except, "except", nil, "the `ids` of documents to leave out")
 	flags.BoolVar(&e.asJSON, "json", false, "print JSON")
+	flags.StringVar(&e.page, "html", "", "also write a page with charts and the worst errors to this `file`, which quotes the corpus")
 	registerInput(flags, &input)
 	t.register(flags)
 	t.hardware.register(flags)
 	return cmd
 }
 
-func (e evaluateFlags) run(ctx context.Context, c *client.Client, corpus []*medrelv1.Document) error {
+func (e evaluateFlags) run(ctx context.Context, c *client.Client, corpus []*medrelv1.Document) (*evaluation.Report, error) {
 	model, err := c.Model(ctx, e.model)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var only []string
 	if e.heldOut {
 		if only = model.GetManifest().GetTestIds(); len(only) == 0 {
-			return errors.New("--held-out: the model's recipe has no data.test_ids")
+			return nil, errors.New("--held-out: the model's recipe has no data.test_ids")
 		}
 	}
 	if corpus, err = client.Choose(corpus, only, e.except); err != nil {
-		return err
+		return nil, err
 	}
 	sources := []medrelv1.EntitySource{entitySources[cmp.Or(e.entities, "given")]}
 	if e.entities == "" && client.FindsMentions(model.GetManifest()) {
 		sources = append(sources, entitySources["find"])
 	}
-	report, err := evaluation.Run(ctx, c, model, corpus, sources)
-	if err != nil {
+	return evaluation.Run(ctx, c, model, corpus, sources)
+}
+
+func (e evaluateFlags) write(report *evaluation.Report, page *renameio.PendingFile) error {
+	write := report.WriteText
+	if e.asJSON {
+		write = report.WriteJSON
+	}
+	if err := write(os.Stdout); err != nil || page == nil {
 		return err
 	}
-	if e.asJSON {
-		return report.WriteJSON(os.Stdout)
+	if err := report.WriteHTML(page); err != nil {
+		return fmt.Errorf("--html: %w", err)
 	}
-	return report.WriteText(os.Stdout)
+	return page.CloseAtomicallyReplace()
+}
+
+// openPage comes before the evaluation, so that a bad path costs none. Only the
+// owner may read the page, even where it replaces a file that others could.
+func openPage(path, corpus string) (*renameio.PendingFile, error) {
+	if old, err := os.Lstat(path); err == nil {
+		if !old.Mode().IsRegular() {
+			return nil, fmt.Errorf("%s is not a plain file: name one, such as report.html", path)
+		}
+		if read, err := os.Stat(corpus); err == nil && os.SameFile(old, read) {
+			return nil, fmt.Errorf("%s is the corpus: name another file", path)
+		}
+	}
+	return renameio.NewPendingFile(path, renameio.WithStaticPermissions(0o600), renameio.WithTempDir(filepath.Dir(path)))
 }
