@@ -8,6 +8,7 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/bundle"
 	"github.com/medrel/medrel/internal/fault"
+	"github.com/medrel/medrel/internal/knowledge"
 	"github.com/medrel/medrel/internal/task"
 	"github.com/medrel/medrel/services/candidates/lexicon"
 	"github.com/medrel/medrel/services/candidates/pairing"
@@ -40,7 +41,7 @@ func (s *Server) Generate(ctx context.Context, req *medrelv1.GenerateRequest) (*
 	if err != nil {
 		return nil, err
 	}
-	m.features.Apply(response.GetCandidates())
+	m.features.Apply(response.GetEntities(), response.GetCandidates(), knowledge.View{})
 	return response, nil
 }
 

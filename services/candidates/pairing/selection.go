@@ -5,10 +5,16 @@ import (
 	"slices"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/knowledge"
 )
 
-// Selection is the features that a model reads, as indexes into FeaturesOf its task.
-type Selection []int
+// Selection is the features that a model reads.
+type Selection struct {
+	// indexes are into FeaturesOf its task, followed by those of knowledge.
+	indexes []int
+	// Knowledge is whether any of them is knowledge.
+	Knowledge bool
+}
 
 // FeaturesOf names the features that Generate gives the candidates of a task.
 func FeaturesOf(t *medrelv1.Task) []string {
@@ -20,21 +26,27 @@ func FeaturesOf(t *medrelv1.Task) []string {
 
 // Select finds the features that a model was trained on.
 func Select(t *medrelv1.Task, features []string) (Selection, error) {
-	selection := make(Selection, len(features))
-	for i, name := range features {
-		if selection[i] = slices.Index(FeaturesOf(t), name); selection[i] < 0 {
-			return nil, fmt.Errorf("this release does not know the feature %q: upgrade medrel, or train the model again", name)
+	all := slices.Concat(FeaturesOf(t), knowledge.FeatureNames())
+	s := Selection{Knowledge: slices.ContainsFunc(features, knowledge.IsFeature)}
+	for _, name := range features {
+		i := slices.Index(all, name)
+		if i < 0 {
+			return Selection{}, fmt.Errorf("this release does not know the feature %q: upgrade medrel, or train the model again", name)
 		}
+		s.indexes = append(s.indexes, i)
 	}
-	return selection, nil
+	return s, nil
 }
 
 // Apply leaves the candidates of Generate with the selected features, in order.
-func (s Selection) Apply(candidates []*medrelv1.Candidate) {
+func (s Selection) Apply(entities []*medrelv1.Entity, candidates []*medrelv1.Candidate, known knowledge.View) {
+	if s.Knowledge {
+		known.Describe(entities, candidates)
+	}
 	var all []float32
 	for _, c := range candidates {
 		all, c.Features = append(all[:0], c.GetFeatures()...), c.GetFeatures()[:0]
-		for _, i := range s {
+		for _, i := range s.indexes {
 			c.Features = append(c.Features, all[i])
 		}
 	}
