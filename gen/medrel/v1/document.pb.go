@@ -239,7 +239,12 @@ type Document struct {
 	// then carries the text.
 	TextDerived bool `protobuf:"varint,9,opt,name=text_derived,json=textDerived,proto3" json:"text_derived,omitempty"`
 	// What must be known of how its file was read. The result repeats them.
-	Notices       []string `protobuf:"bytes,10,rep,name=notices,proto3" json:"notices,omitempty"`
+	Notices []string `protobuf:"bytes,10,rep,name=notices,proto3" json:"notices,omitempty"`
+	// Whether the corpus labels only some pairs. One that is in neither `relations`
+	// nor `non_relations` is then unknown: it is neither learned from nor scored.
+	PartlyLabelled bool `protobuf:"varint,11,opt,name=partly_labelled,json=partlyLabelled,proto3" json:"partly_labelled,omitempty"`
+	// The pairs that such a corpus states not to have a relation.
+	NonRelations  []*ConceptRelation `protobuf:"bytes,12,rep,name=non_relations,json=nonRelations,proto3" json:"non_relations,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -340,6 +345,20 @@ func (x *Document) GetTextDerived() bool {
 func (x *Document) GetNotices() []string {
 	if x != nil {
 		return x.Notices
+	}
+	return nil
+}
+
+func (x *Document) GetPartlyLabelled() bool {
+	if x != nil {
+		return x.PartlyLabelled
+	}
+	return false
+}
+
+func (x *Document) GetNonRelations() []*ConceptRelation {
+	if x != nil {
+		return x.NonRelations
 	}
 	return nil
 }
@@ -1214,7 +1233,7 @@ var File_medrel_v1_document_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_document_proto_rawDesc = "" +
 	"\n" +
-	"\x18medrel/v1/document.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\"\x8b\x03\n" +
+	"\x18medrel/v1/document.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\"\xf5\x03\n" +
 	"\bDocument\x12\x18\n" +
 	"\x02id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x04R\x02id\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12.\n" +
@@ -1226,7 +1245,9 @@ const file_medrel_v1_document_proto_rawDesc = "" +
 	"\x06events\x18\b \x03(\v2\x10.medrel.v1.EventR\x06events\x12!\n" +
 	"\ftext_derived\x18\t \x01(\bR\vtextDerived\x12\"\n" +
 	"\anotices\x18\n" +
-	" \x03(\tB\b\xbaH\x05\x92\x01\x02\x10dR\anotices\"\xb0\x02\n" +
+	" \x03(\tB\b\xbaH\x05\x92\x01\x02\x10dR\anotices\x12'\n" +
+	"\x0fpartly_labelled\x18\v \x01(\bR\x0epartlyLabelled\x12?\n" +
+	"\rnon_relations\x18\f \x03(\v2\x1a.medrel.v1.ConceptRelationR\fnonRelations\"\xb0\x02\n" +
 	"\x06Source\x12 \n" +
 	"\x06system\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\bR\x06system\x12\x18\n" +
 	"\x02id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\bR\x02id\x12\"\n" +
@@ -1386,20 +1407,21 @@ var file_medrel_v1_document_proto_depIdxs = []int32{
 	12, // 2: medrel.v1.Document.links:type_name -> medrel.v1.Link
 	4,  // 3: medrel.v1.Document.source:type_name -> medrel.v1.Source
 	5,  // 4: medrel.v1.Document.events:type_name -> medrel.v1.Event
-	0,  // 5: medrel.v1.Source.status:type_name -> medrel.v1.NoteStatus
-	14, // 6: medrel.v1.Event.attributes:type_name -> medrel.v1.Event.AttributesEntry
-	1,  // 7: medrel.v1.Mention.assertion:type_name -> medrel.v1.Assertion
-	15, // 8: medrel.v1.Mention.attributes:type_name -> medrel.v1.Mention.AttributesEntry
-	6,  // 9: medrel.v1.Mention.fragments:type_name -> medrel.v1.Span
-	10, // 10: medrel.v1.Relation.evidence:type_name -> medrel.v1.Evidence
-	2,  // 11: medrel.v1.Relation.assertion:type_name -> medrel.v1.RelationAssertion
-	16, // 12: medrel.v1.ConceptRelation.attributes:type_name -> medrel.v1.ConceptRelation.AttributesEntry
-	17, // 13: medrel.v1.Link.attributes:type_name -> medrel.v1.Link.AttributesEntry
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	11, // 5: medrel.v1.Document.non_relations:type_name -> medrel.v1.ConceptRelation
+	0,  // 6: medrel.v1.Source.status:type_name -> medrel.v1.NoteStatus
+	14, // 7: medrel.v1.Event.attributes:type_name -> medrel.v1.Event.AttributesEntry
+	1,  // 8: medrel.v1.Mention.assertion:type_name -> medrel.v1.Assertion
+	15, // 9: medrel.v1.Mention.attributes:type_name -> medrel.v1.Mention.AttributesEntry
+	6,  // 10: medrel.v1.Mention.fragments:type_name -> medrel.v1.Span
+	10, // 11: medrel.v1.Relation.evidence:type_name -> medrel.v1.Evidence
+	2,  // 12: medrel.v1.Relation.assertion:type_name -> medrel.v1.RelationAssertion
+	16, // 13: medrel.v1.ConceptRelation.attributes:type_name -> medrel.v1.ConceptRelation.AttributesEntry
+	17, // 14: medrel.v1.Link.attributes:type_name -> medrel.v1.Link.AttributesEntry
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_medrel_v1_document_proto_init() }
