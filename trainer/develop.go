@@ -15,6 +15,7 @@ import (
 	"github.com/medrel/medrel/services/scorer/cdr"
 	"github.com/medrel/medrel/services/scorer/tlink"
 	"github.com/medrel/medrel/trainer/corpus"
+	"github.com/medrel/medrel/trainer/recipe"
 )
 
 // The names of the scores on development data.
@@ -31,6 +32,8 @@ type Epoch struct {
 	// Scores is empty without development data. Relations are scored with gold mentions, at Thresholds.
 	Scores     map[string]float64 `json:"scores"`
 	Thresholds map[string]float32 `json:"thresholds"`
+	// Calibration is nil if the thresholds are for the network's own probabilities.
+	Calibration *medrelv1.Calibration `json:"calibration,omitempty"`
 }
 
 // merit ranks epochs and thresholds. All the scores count alike.
@@ -46,9 +49,9 @@ type answer struct {
 	mentions *medrelv1.Score
 }
 
-// develop scores a network on the development data. It chooses each label's
-// threshold there, unless one is fixed (not 0).
-func develop(ctx context.Context, reader family.Reader, t *medrelv1.Task, documents []*corpus.Document, fixed float32) (Epoch, error) {
+// develop scores a network on the development data. It fits the calibration and
+// chooses each label's threshold there, unless the recipe states them.
+func develop(ctx context.Context, reader family.Reader, t *medrelv1.Task, documents []*corpus.Document, training recipe.Training) (Epoch, error) {
 	answers := make([]answer, len(documents))
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -62,7 +65,8 @@ func develop(ctx context.Context, reader family.Reader, t *medrelv1.Task, docume
 		return Epoch{}, err
 	}
 
-	epoch := Epoch{Thresholds: map[string]float32{}}
+	fixed := training.Threshold
+	epoch := Epoch{Thresholds: map[string]float32{}, Calibration: calibrate(t, answers, training.Calibration, fixed)}
 	for _, relation := range t.GetRelations() {
 		epoch.Thresholds[relation.GetLabel()] = fixed
 	}

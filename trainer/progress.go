@@ -70,6 +70,9 @@ func (p *progress) epoch(number int, result Epoch) {
 			fmt.Fprintf(&line, " (%s at %.2f)", label, threshold)
 		}
 	}
+	if c := result.Calibration; c != nil && len(result.Scores) > 0 {
+		fmt.Fprintf(&line, "  calibration {slope: %g, intercept: %g}", c.GetSlope(), c.GetIntercept())
+	}
 	if p.pieces > 0 {
 		fmt.Fprintf(&line, "  %.0f tokens/s", float64(p.pieces)/p.learning.Seconds())
 	}

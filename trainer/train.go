@@ -139,7 +139,7 @@ func (r *Run) epoch(ctx context.Context, bar *progress) error {
 		}
 	}
 
-	result, err := develop(ctx, r.reader, r.data.manifest.GetTask(), r.data.development, r.recipe.Training.Threshold)
+	result, err := develop(ctx, r.reader, r.data.manifest.GetTask(), r.data.development, r.recipe.Training)
 	if err != nil {
 		return err
 	}
@@ -165,7 +165,7 @@ func (r *Run) trained() (*bundle.Bundle, error) {
 		return nil, err
 	}
 	best, manifest := r.state.Epochs[r.state.Best], r.data.manifest
-	manifest.Thresholds = best.Thresholds
+	manifest.Thresholds, manifest.Calibration = best.Thresholds, best.Calibration
 	manifest.Scores = map[string]float64{"epoch": float64(r.state.Best + 1), "loss": best.Loss}
 	maps.Copy(manifest.GetScores(), best.Scores)
 	files := map[string][]byte{WeightsFile: saved}

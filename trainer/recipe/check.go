@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/medrel/medrel/internal/calibration"
 	"github.com/medrel/medrel/internal/registry"
 	"github.com/medrel/medrel/internal/task"
 	"github.com/medrel/medrel/services/inference/document"
@@ -75,6 +76,8 @@ func (r *Recipe) check() error {
 		{share(t.HideKnowledge), "training.hide_knowledge must be at least 0 and below 1"},
 		{t.NegativeRatio >= 0, "training.negative_ratio must be at least 0"},
 		{share(float64(t.Threshold)), "training.threshold must be between 0 and 1"},
+		{t.Calibration == nil || r.Task.Relates == "concepts", "training.calibration is for a task that relates concepts"},
+		{calibration.Valid(t.Calibration), "training.calibration needs a slope above 0 and at most 100, and an intercept from -100 to 100"},
 	} {
 		if !rule.holds {
 			return errors.New(rule.otherwise)

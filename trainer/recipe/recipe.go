@@ -107,6 +107,8 @@ type Training struct {
 	NegativeRatio       float64 `yaml:"negative_ratio"`
 	Threshold           float32 `yaml:"threshold"`
 	Seed                uint64  `yaml:"seed"`
+	// Calibration, if stated, takes the place of a fitted one.
+	Calibration *medrelv1.Calibration `yaml:"calibration"`
 }
 
 // The values of training.optimizer.
