@@ -10,6 +10,7 @@ import (
 
 	"github.com/medrel/medrel/internal/bundle"
 	"github.com/medrel/medrel/services/inference/family"
+	"github.com/medrel/medrel/services/inference/onnx"
 	"github.com/medrel/medrel/trainer/learner"
 	"github.com/medrel/medrel/trainer/network"
 	"github.com/medrel/medrel/trainer/pretrained"
@@ -35,7 +36,9 @@ type Options struct {
 	Encoder string
 	// Checkpoints is the folder in which a run saves its state.
 	Checkpoints string
-	Progress    io.Writer
+	// Device is the one to train on, as learner.ChooseDevice gave it. The default is the CPU.
+	Device   onnx.Device
+	Progress io.Writer
 	// Stepped, if set, is told of each step that is done, and of its loss.
 	Stepped func(done, steps int, loss float64)
 	// Saved, if set, is given the path of each checkpoint once it is whole.
@@ -74,7 +77,7 @@ func NewRun(ctx context.Context, r *recipe.Recipe, options Options) (*Run, error
 	}
 	run.learner, err = learner.New(learner.Plan{
 		Recipe: r, Manifest: run.data.manifest, Config: encoder.Config, Encoder: network.EncoderParameters(encoder.Weights),
-		Pooler: encoder.Pooler, Documents: run.data.train, MaskID: run.data.maskID,
+		Pooler: encoder.Pooler, Documents: run.data.train, MaskID: run.data.maskID, Device: options.Device,
 	})
 	if err != nil {
 		return nil, err

@@ -14,6 +14,7 @@ import (
 	"github.com/medrel/medrel/internal/client"
 	"github.com/medrel/medrel/services/inference/onnx"
 	"github.com/medrel/medrel/trainer"
+	"github.com/medrel/medrel/trainer/learner"
 	"github.com/medrel/medrel/trainer/publish"
 	"github.com/medrel/medrel/trainer/recipe"
 )
@@ -23,6 +24,7 @@ func newTrain(s *settings) *cobra.Command {
 	var (
 		out    string
 		detach bool
+		device = string(onnx.CPU)
 	)
 	cmd := &cobra.Command{
 		Use:   "train RECIPE",
@@ -44,7 +46,12 @@ func newTrain(s *settings) *cobra.Command {
 			case t.server == "" && detach:
 				return errors.New("--detach needs --server")
 			case t.server == "":
+				if options.Device, err = learner.ChooseDevice(onnx.Device(device), consoleLog()); err != nil {
+					return err
+				}
 				return train(caller.With(cmd.Context(), caller.Local()), s, r, options, out)
+			case device != string(onnx.CPU):
+				return errors.New("--device is the server's to choose: give it to `medrel serve`")
 			case out != "":
 				return errors.New("--out is for training here: after --server, use `medrel model export`")
 			}
@@ -55,6 +62,7 @@ func newTrain(s *settings) *cobra.Command {
 	flags.StringVar(&options.Data, "data", "", "the `folder` of the recipe's corpus files, or with --server an uploaded corpus's digest (default: the recipe's folder)")
 	flags.StringVar(&options.Encoder, "encoder", "", "a `folder` with a copy of the recipe's encoder, or with --server an uploaded one's digest")
 	flags.StringVar(&out, "out", "", "also write the trained parameters to this `folder`, as shipped models are kept")
+	flags.Var(choice(&device, onnx.Auto, onnx.CPU, onnx.CUDA), "device", "where to train")
 	flags.BoolVar(&detach, "detach", false, "with --server, print the job's id and do not wait")
 	t.register(flags)
 	return cmd

@@ -19,6 +19,7 @@ import (
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/services/inference/document"
+	"github.com/medrel/medrel/services/inference/onnx"
 	"github.com/medrel/medrel/trainer/corpus"
 	"github.com/medrel/medrel/trainer/network"
 	"github.com/medrel/medrel/trainer/optimizer"
@@ -71,6 +72,7 @@ type Plan struct {
 	Pooler weights.Set
 	// MaskID is the id of [MASK].
 	MaskID int32
+	Device onnx.Device
 }
 
 // New returns an untrained network, seeded by its recipe.
@@ -90,7 +92,7 @@ func New(plan Plan) (*Learner, error) {
 		blank[name] = weights.Tensor{Shape: t.Shape, Data: make([]float32, len(t.Data))}
 	}
 
-	current, err := Load(plan.Config, fixed, trained)
+	current, err := load(plan.Device, plan.Config, fixed, trained)
 	if err != nil {
 		return nil, err
 	}
