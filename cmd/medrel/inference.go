@@ -14,12 +14,20 @@ import (
 // hardware is the flags that say how models run.
 type hardware struct{ device, precision string }
 
-var defaultHardware = hardware{device: string(onnx.CPU), precision: string(onnx.Auto)}
+// The CPU stays the default until CUDA has been run on a GPU.
+var defaultHardware = hardware{device: string(onnx.CPU), precision: onnx.Auto}
 
 func (h *hardware) register(flags *pflag.FlagSet) {
-	*h = defaultHardware
-	flags.Var(choice(&h.device, onnx.CPU, onnx.CUDA), "device", "where models run")
-	flags.Var(choice(&h.precision, onnx.Auto, onnx.Int8, onnx.FP32), "precision", "of the encoder; auto is int8 on the CPU and fp32 on CUDA")
+	h.registerDevice(flags)
+	flags.Var(choice(&h.precision, onnx.Auto, onnx.Int8, onnx.FP16, onnx.FP32), "precision", "of the encoder; auto is int8 on the CPU and fp16 on CUDA")
+}
+
+// registerDevice adds the flag once, though two services in one process ask for it.
+func (h *hardware) registerDevice(flags *pflag.FlagSet) {
+	if flags.Lookup("device") == nil {
+		*h = defaultHardware
+		flags.Var(choice(&h.device, onnx.Auto, onnx.CPU, onnx.CUDA), "device", "where models run; auto is CUDA if that works")
+	}
 }
 
 func (h *hardware) changed() bool {
@@ -31,12 +39,12 @@ func addInference(_ context.Context, p *process, to grpc.ServiceRegistrar) error
 	if err != nil {
 		return err
 	}
-	server, err := inference.NewServer(p.bundles,
-		onnx.Options{Library: library, Device: onnx.Device(p.hardware.device), Precision: onnx.Precision(p.hardware.precision)},
-		inference.Limits{ModelBytes: int64(p.capacity.modelMiB) << 20, Queue: int(p.capacity.queue)})
+	asked := onnx.Options{Library: library, Device: onnx.Device(p.hardware.device), Precision: onnx.Precision(p.hardware.precision)}
+	options, err := asked.Resolve(p.log)
 	if err != nil {
 		return err
 	}
+	server := inference.NewServer(p.bundles, options, inference.Limits{ModelBytes: int64(p.capacity.modelMiB) << 20, Queue: int(p.capacity.queue)})
 	p.onClose(server.Close)
 	medrelv1.RegisterInferenceServiceServer(to, server)
 	p.warmers = append(p.warmers, server.Warm)

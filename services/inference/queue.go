@@ -9,6 +9,7 @@ import (
 
 	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/rpc"
+	"github.com/medrel/medrel/services/inference/onnx"
 )
 
 const (
@@ -26,8 +27,11 @@ type queue struct {
 	waiting atomic.Int64
 }
 
-func newQueue(limit int) *queue {
+func newQueue(limit int, device onnx.Device) *queue {
 	size := int64(slotsPerCore * runtime.GOMAXPROCS(0))
+	if device == onnx.CUDA {
+		size = max(size, onnx.BatchWindows)
+	}
 	return &queue{slots: semaphore.NewWeighted(size), size: size, limit: int64(limit)}
 }
 

@@ -9,12 +9,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/medrel/medrel/internal/fault"
+	"github.com/medrel/medrel/services/inference/onnx"
 )
 
 func TestAFullQueueRefusesWithAHint(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const huge = 1 << 30
-		q, outcome := newQueue(1), make(chan error)
+		q, outcome := newQueue(1, onnx.CPU), make(chan error)
 		wait := func(ctx context.Context) {
 			_, err := q.enter(ctx, 1)
 			outcome <- err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"log/slog"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/bundle"
@@ -32,12 +31,8 @@ type Server struct {
 }
 
 // NewServer returns a server that loads each model when it is first asked for.
-// It fails at once if the runtime or the device cannot be used.
-func NewServer(bundles bundle.Source, options onnx.Options, limits Limits) (*Server, error) {
-	options, err := options.Resolve(slog.Default())
-	if err != nil {
-		return nil, err
-	}
+// The options are those that Resolve returned.
+func NewServer(bundles bundle.Source, options onnx.Options, limits Limits) *Server {
 	load := func(ctx context.Context, b *bundle.Bundle) (family.Model, error) {
 		model, err := family.Open(ctx, b, options)
 		if err == nil {
@@ -50,7 +45,7 @@ func NewServer(bundles bundle.Source, options onnx.Options, limits Limits) (*Ser
 		model.Close()
 	}
 	budget := bundle.Budget[family.Model]{Max: limits.ModelBytes, Size: family.Model.Bytes, Free: free}
-	return &Server{bundles: bundles, options: options, models: bundle.NewBudgetCache(bundles, load, budget), queue: newQueue(limits.Queue)}, nil
+	return &Server{bundles: bundles, options: options, models: bundle.NewBudgetCache(bundles, load, budget), queue: newQueue(limits.Queue, options.Device)}
 }
 
 // Close frees the models, once the calls that use them have ended.

@@ -42,9 +42,8 @@ func (d Device) Choose(log *slog.Logger, work string, probe func() error) (Devic
 	}
 }
 
-// probeCUDA loads a graph of one node: only that makes ONNX Runtime look for a driver and a GPU.
-func (o Options) probeCUDA() error {
-	o.Device = CUDA
+// probe loads a graph of one node: only that makes ONNX Runtime look for a driver and a GPU.
+func (o Options) probe() error {
 	options, err := o.session()
 	if err != nil {
 		return fmt.Errorf("it needs a CUDA build of ONNX Runtime, named by --onnxruntime, with cuBLAS and cuDNN: %w", err)

@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"cmp"
 	"context"
 
 	ort "github.com/yalue/onnxruntime_go"
@@ -26,17 +27,24 @@ var (
 
 // Graphs is a loaded `document` model. It is a document.Graphs, and safe for concurrent use.
 //
-// Each window runs alone and unpadded, so no document's answer depends on another.
+// In int8 and fp32 each window runs alone and unpadded, so no document's answer depends on another.
 type Graphs struct {
 	sessions
 	Manifest       *medrelv1.Manifest
 	encoder, pairs *ort.DynamicAdvancedSession
+	// batches is nil unless the encoder is in fp16.
+	batches *batcher[encoded]
 }
 
 // Open loads a `document` bundle's graphs.
 func Open(ctx context.Context, b *bundle.Bundle, o Options) (g *Graphs, err error) {
 	g = &Graphs{Manifest: b.Manifest}
-	if g.encoder, err = g.open(ctx, b, o, o.encoderFile(), Encoder); err != nil {
+	file, signature := o.encoderFile(), Encoder
+	if o.PrecisionOf(b.Manifest) == FP16 {
+		file, signature = EncoderFP16File, BatchedEncoder
+		g.batches = &batcher[encoded]{budget: batchPieces, run: g.encodeBatch}
+	}
+	if g.encoder, err = g.open(ctx, b, o, file, signature); err != nil {
 		return nil, err
 	}
 	if g.pairs, err = g.open(ctx, b, o, PairsFile, Pairs); err != nil {
@@ -45,12 +53,40 @@ func Open(ctx context.Context, b *bundle.Bundle, o Options) (g *Graphs, err erro
 	return g, nil
 }
 
+// Close frees the graphs. No call may be running, though a batch that all have left may be.
+func (g *Graphs) Close() {
+	if g.batches != nil {
+		g.batches.wait()
+	}
+	g.sessions.Close()
+}
+
+// Parallelism implements document.Graphs.
+func (g *Graphs) Parallelism() int {
+	if g.batches != nil {
+		return BatchWindows / 2
+	}
+	return g.sessions.Parallelism()
+}
+
 // Encode implements document.Graphs.
 func (g *Graphs) Encode(ctx context.Context, ids []int32) (states, tags document.Matrix, err error) {
-	states = document.NewMatrix(len(ids), int(g.Manifest.GetEncoder().GetHiddenSize()))
-	tags = document.NewMatrix(len(ids), document.TagCount(g.Manifest.GetTask()))
-	err = run(ctx, g.encoder, []tensor{of(ids, 1, len(ids))}, matrix(states), matrix(tags))
-	return states, tags, err
+	if g.batches != nil {
+		out, err := g.batches.submit(ctx, ids)
+		return out.states, out.tags, cmp.Or(err, out.check())
+	}
+	out := g.newEncoded(len(ids))
+	return out.states, out.tags, run(ctx, g.encoder, []tensor{of(ids, 1, len(ids))}, matrix(out.states), matrix(out.tags))
+}
+
+// encoded is the encoder's output, with a row for each piece.
+type encoded struct{ states, tags document.Matrix }
+
+func (g *Graphs) newEncoded(pieces int) encoded {
+	return encoded{
+		states: document.NewMatrix(pieces, int(g.Manifest.GetEncoder().GetHiddenSize())),
+		tags:   document.NewMatrix(pieces, document.TagCount(g.Manifest.GetTask())),
+	}
 }
 
 // Relate implements document.Graphs.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -60,7 +61,7 @@ func (o Options) Resolve(log *slog.Logger) (_ Options, err error) {
 	if err := Load(o.Library); err != nil {
 		return o, err
 	}
-	o.Device, err = o.Device.Choose(log, "inference", o.probeCUDA)
+	o.Device, err = o.Device.Choose(log, "inference", Options{Library: o.Library, Device: CUDA}.probe)
 	return o, err
 }
 
@@ -111,4 +112,9 @@ func (o Options) session() (*ort.SessionOptions, error) {
 	return options, nil
 }
 
-func oneLine(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }
+// sourcePlace is where in its own code ONNX Runtime failed, which is of no use to a user.
+var sourcePlace = regexp.MustCompile(`/onnxruntime_src/.*?\[ONNXRuntimeError\] : \d+ : \w+ : `)
+
+func oneLine(err error) string {
+	return sourcePlace.ReplaceAllString(strings.Join(strings.Fields(err.Error()), " "), "")
+}

@@ -86,23 +86,25 @@ func run(ctx context.Context, session *ort.DynamicAdvancedSession, inputs []tens
 		return err
 	}
 	defer cores.Release(1)
-	var values []ort.Value
-	defer func() {
-		for _, value := range values {
-			destroy(value)
+	return withValues(append(inputs, outputs...), func(values []ort.Value) error {
+		if err := session.Run(values[:len(inputs)], values[len(inputs):]); err != nil {
+			return fmt.Errorf("ONNX Runtime: %w", err)
 		}
-	}()
-	for _, t := range append(inputs, outputs...) {
+		return nil
+	})
+}
+
+func withValues(tensors []tensor, use func([]ort.Value) error) error {
+	var values []ort.Value
+	for _, t := range tensors {
 		value, err := t()
 		if err != nil {
 			return err
 		}
+		defer destroy(value)
 		values = append(values, value)
 	}
-	if err := session.Run(values[:len(inputs)], values[len(inputs):]); err != nil {
-		return fmt.Errorf("ONNX Runtime: %w", err)
-	}
-	return nil
+	return use(values)
 }
 
 // destroy frees a value of the C library, which fails only if it is freed already.
