@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/calibration"
 	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/task"
 )
@@ -41,6 +42,8 @@ func check(m *medrelv1.Manifest) error {
 		return fmt.Errorf("encoder.hiddenSize is not from 1 to %d", widest)
 	case e.GetClsId() < 0 || e.GetSepId() < 0:
 		return errors.New("encoder.clsId or encoder.sepId is negative")
+	case !calibration.Valid(m.GetCalibration()):
+		return errors.New("calibration needs a slope above 0 and at most 100, and an intercept from -100 to 100")
 	}
 	return nil
 }
