@@ -55,11 +55,15 @@ func prepare(r *recipe.Recipe, s *sources, encoder *pretrained.Checkpoint) (*dat
 			Window: r.Encoder.Window, Overlap: r.Encoder.Overlap, HiddenSize: int32(encoder.Config.HiddenSize), ClsId: cls, SepId: sep,
 		},
 	}}
+	s.knowledge.declare(d.manifest)
 
 	var annotated []*medrelv1.Document
 	related := false
 	for i, source := range slices.Concat(s.train, s.development) {
 		document, err := corpus.Prepare(d.manifest.GetTask(), tokenizer, source)
+		if err == nil {
+			err = s.knowledge.describe(d.manifest, document)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -23,6 +23,7 @@ import (
 type sources struct {
 	train, development []*medrelv1.Document
 	digests            map[string]string
+	knowledge          known
 }
 
 func inFolder(folder, name string) string {

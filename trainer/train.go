@@ -67,6 +67,9 @@ func NewRun(ctx context.Context, r *recipe.Recipe, options Options) (*Run, error
 	if err != nil {
 		return nil, err
 	}
+	if sources.knowledge, err = readKnowledge(ctx, r, options.Data); err != nil {
+		return nil, err
+	}
 	encoder, err := sources.encoder(ctx, r, options)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
@@ -35,6 +36,11 @@ func Check(ctx context.Context, built *bundle.Bundle, runtime string, reference 
 	text, err := probeDocument(built.Manifest.GetTask(), tokenizer)
 	if err != nil {
 		return err
+	}
+	// Any values will do, and these use every weight.
+	for _, c := range text.Step.GetCandidates() {
+		width := len(built.Manifest.GetFeatures())
+		c.Features = append(c.Features, slices.Repeat([]float32{0.5}, width)...)[:width]
 	}
 	want, err := answer(ctx, reference, text)
 	if err != nil {

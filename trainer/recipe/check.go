@@ -22,6 +22,9 @@ func (r *Recipe) check() error {
 	if err := task.Check(r.Task.Proto()); err != nil {
 		return err
 	}
+	if err := r.Knowledge.check(r.Task); err != nil {
+		return err
+	}
 	if err := r.checkPublish(); err != nil {
 		return err
 	}

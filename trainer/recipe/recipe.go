@@ -21,15 +21,16 @@ import (
 
 // Recipe is a checked recipe, with defaults filled in.
 type Recipe struct {
-	Name     string   `yaml:"name"`
-	Family   string   `yaml:"family"`
-	Task     Task     `yaml:"task"`
-	Data     Data     `yaml:"data"`
-	Encoder  Encoder  `yaml:"encoder"`
-	Network  Network  `yaml:"network"`
-	Training Training `yaml:"training"`
-	Publish  Publish  `yaml:"publish"`
-	Credits  []string `yaml:"credits"`
+	Name      string    `yaml:"name"`
+	Family    string    `yaml:"family"`
+	Task      Task      `yaml:"task"`
+	Data      Data      `yaml:"data"`
+	Knowledge Knowledge `yaml:"knowledge"`
+	Encoder   Encoder   `yaml:"encoder"`
+	Network   Network   `yaml:"network"`
+	Training  Training  `yaml:"training"`
+	Publish   Publish   `yaml:"publish"`
+	Credits   []string  `yaml:"credits"`
 	// Text is the recipe as it was written.
 	Text string `yaml:"-"`
 	// Values is what Text sets, without the defaults.
@@ -184,9 +185,9 @@ func Parse(text []byte) (*Recipe, error) {
 	return r, nil
 }
 
-// Files returns the recipe's corpus files.
+// Files returns the recipe's corpus and knowledge files.
 func (r *Recipe) Files() []string {
-	return slices.Concat(r.Data.Train, r.Data.Development, r.Publish.HeldOut)
+	return slices.Concat(r.Data.Train, r.Data.Development, r.Publish.HeldOut, r.Knowledge.LeaveOut, r.Knowledge.Files)
 }
 
 // Proto returns the task as bundles and services have it.
