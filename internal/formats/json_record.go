@@ -25,6 +25,8 @@ func (r jsonRecord) document(opts ReadOptions) (*medrelv1.Document, error) {
 			return &medrelv1.Document{Id: jsonText(r["id"])}, err
 		}
 		return biocDocument(&part, opts)
+	case r[triplesMember] != nil:
+		return r.cmeie(opts)
 	case opts.TextOptional && r["documentId"] != nil && r["entities"] != nil:
 		return r.result()
 	default:

@@ -40,6 +40,7 @@ func annotations(write func(*output, *medrelv1.Document) error, holds feature) f
 		case doc.GetSource() != nil:
 			out.omit("sources, with their patients", 1)
 		}
+		out.omit("pairs that are stated not to be related", len(doc.GetNonRelations()))
 		text := indexedText{length: utf8.RuneCountInString(doc.GetText())}
 		for _, m := range doc.GetMentions() {
 			if problem := text.mentionProblem(m); problem != "" {

@@ -60,6 +60,7 @@ var inputFormats = []inputFormat{
 	{"pubtator", isPubTator, readPubTator, []string{".pubtator"}},
 	{"csv", hasTextColumn, readRows(",;\t|"), []string{".csv"}},
 	{"tsv", hasTextColumn, readRows("\t,;|"), []string{".tsv"}},
+	{"abstracts", abstractsHeader.Match, readAbstracts, nil},
 	{"brat", isBrat, one(readBrat), []string{".ann"}},
 	{"text", isProse, one(readPlainText), nil},
 }
@@ -143,6 +144,8 @@ func chooseFormat(src *source) (inputFormat, error) {
 		}
 		byName := slices.IndexFunc(inputFormats, func(f inputFormat) bool { return slices.Contains(f.extensions, extension) })
 		switch name = inputFormats[found].name; {
+		case name == "abstracts" && len(src.opts.Columns) > 0:
+			name = "csv"
 		case name != "text":
 		case src.opts.TextOptional && extension != ".ann":
 			name = "pubtator"

@@ -49,6 +49,7 @@ func Prepare(t *medrelv1.Task, tokenizer *wordpiece.Tokenizer, source *medrelv1.
 
 // labelConcepts keeps the candidates whose two entities have concept ids, and
 // labels them. A corpus states relations by id, so it says nothing of the rest.
+// Of a partly labelled document it keeps only the pairs that it speaks of.
 func (d *Document) labelConcepts(relations []*medrelv1.ConceptRelation) error {
 	stated := map[[2]string][]string{}
 	for _, r := range relations {
@@ -65,11 +66,16 @@ func (d *Document) labelConcepts(relations []*medrelv1.ConceptRelation) error {
 			stated[swapped] = append(stated[swapped], label)
 		}
 	}
+	idsOf := func(c *medrelv1.Candidate) [2]string {
+		return [2]string{d.Entities[c.GetHead()].GetConceptId(), d.Entities[c.GetTail()].GetConceptId()}
+	}
+	labelled := task.Labelled(d.task, d.Source)
 	d.Step.Candidates = slices.DeleteFunc(d.Step.GetCandidates(), func(c *medrelv1.Candidate) bool {
-		return d.Entities[c.GetHead()].GetConceptId() == "" || d.Entities[c.GetTail()].GetConceptId() == ""
+		ids := idsOf(c)
+		return !labelled(ids[0], ids[1])
 	})
 	for _, c := range d.Step.GetCandidates() {
-		d.labels = append(d.labels, stated[[2]string{d.Entities[c.GetHead()].GetConceptId(), d.Entities[c.GetTail()].GetConceptId()}])
+		d.labels = append(d.labels, stated[idsOf(c)])
 	}
 	return nil
 }
