@@ -40,7 +40,7 @@ func (g *Gateway) With(model *medrelv1.Model) intake.Extract {
 	}
 }
 
-// extractDocument takes one document through the services, all on one version of its model.
+// extractDocument takes one document through the services, all on one version of its model and its knowledge.
 func (g *Gateway) extractDocument(ctx context.Context, model *medrelv1.Model, req *medrelv1.ExtractRequest) (*medrelv1.ExtractResponse, error) {
 	doc := req.GetDocument()
 	if id := doc.GetId(); id != "" {
@@ -66,6 +66,10 @@ func (g *Gateway) extractDocument(ctx context.Context, model *medrelv1.Model, re
 
 func (g *Gateway) extract(ctx context.Context, model *medrelv1.Model, req *medrelv1.ExtractRequest, find bool) (*medrelv1.ExtractResponse, error) {
 	doc, version := req.GetDocument(), model.GetVersion()
+	pinned, err := g.pinKnowledge(ctx, req)
+	if err != nil {
+		return nil, err
+	}
 	tokens, err := g.tokenizer.Tokenize(ctx, &medrelv1.TokenizeRequest{ModelVersion: version, Text: doc.GetText(), TitleEnd: doc.GetTitleEnd()})
 	if err != nil {
 		return nil, err
@@ -76,13 +80,17 @@ func (g *Gateway) extract(ctx context.Context, model *medrelv1.Model, req *medre
 	)
 	// The encoder's states die with their replica, so the document starts again on another.
 	err = rpc.Failover(ctx, func(ctx context.Context) (err error) {
-		paired, scores, err = g.infer(ctx, version, req, tokens, find)
+		paired, scores, err = g.infer(ctx, version, pinned, req, tokens, find)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return respond(req, model, tokens.GetSentences(), paired, scores), nil
+	response := respond(req, model, tokens.GetSentences(), paired, scores)
+	if response.KnowledgeVersion = paired.GetKnowledgeVersion(); response.GetKnowledgeVersion() != "" {
+		rpc.Note(ctx, "knowledge_version", response.GetKnowledgeVersion())
+	}
+	return response, nil
 }
 
 func findsMentions(req *medrelv1.ExtractRequest) (bool, error) {
@@ -99,12 +107,12 @@ func findsMentions(req *medrelv1.ExtractRequest) (bool, error) {
 
 // infer returns a document's candidates and their scores.
 func (g *Gateway) infer(
-	ctx context.Context, version string, req *medrelv1.ExtractRequest, tokens *medrelv1.TokenizeResponse, find bool,
+	ctx context.Context, version string, pinned *medrelv1.KnowledgeChoice, req *medrelv1.ExtractRequest, tokens *medrelv1.TokenizeResponse, find bool,
 ) (paired *medrelv1.GenerateResponse, scores []*medrelv1.CandidateScore, err error) {
 	doc := req.GetDocument()
 	generate := func(mentions []*medrelv1.Mention) (*medrelv1.GenerateResponse, error) {
 		return g.candidates.Generate(ctx, &medrelv1.GenerateRequest{
-			ModelVersion: version, Sentences: tokens.GetSentences(), PieceStarts: tokens.GetPieces().GetStarts(), Link: find,
+			ModelVersion: version, Knowledge: pinned, Sentences: tokens.GetSentences(), PieceStarts: tokens.GetPieces().GetStarts(), Link: find,
 			GivenPairs: req.GetPairs() == medrelv1.PairSource_PAIR_SOURCE_GIVEN,
 			Document:   &medrelv1.Document{Text: doc.GetText(), TitleEnd: doc.GetTitleEnd(), Mentions: mentions, Links: doc.GetLinks()},
 		})

@@ -6,11 +6,13 @@ import (
 	"cmp"
 	"context"
 
+	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/assets"
 	"github.com/medrel/medrel/internal/bundle"
+	"github.com/medrel/medrel/internal/knowledge"
 	"github.com/medrel/medrel/internal/registry"
 	"github.com/medrel/medrel/internal/rpc"
 )
@@ -35,6 +37,7 @@ type Gateway struct {
 	medrelv1.UnimplementedScorerServiceServer
 
 	models     Models
+	knowledge  knowledge.Source
 	manifests  *bundle.Cache[*medrelv1.Manifest]
 	tokenizer  medrelv1.TokenizerServiceClient
 	candidates medrelv1.CandidatesServiceClient
@@ -43,9 +46,9 @@ type Gateway struct {
 }
 
 // New returns a gateway to some services.
-func New(models Models, services Services) *Gateway {
+func New(models Models, known knowledge.Source, services Services) *Gateway {
 	return &Gateway{
-		models: models,
+		models: models, knowledge: known,
 		manifests: bundle.NewCache(models, func(_ context.Context, b *bundle.Bundle) (*medrelv1.Manifest, error) {
 			return b.Manifest, nil
 		}),
@@ -66,7 +69,11 @@ func (g *Gateway) Register(server grpc.ServiceRegistrar) {
 // gateway's Models, and pass training jobs on to a trainer.
 func (g *Gateway) RegisterState(server grpc.ServiceRegistrar, state *registry.Registry, trainer grpc.ClientConnInterface) {
 	medrelv1.RegisterModelServiceServer(server, modelServer{registry: state, gateway: g})
-	medrelv1.RegisterAssetServiceServer(server, assetServer{store: assets.Store{DB: state.DB, Blobs: state.Blobs}})
+	uploads := assets.Store{DB: state.DB, Blobs: state.Blobs}
+	medrelv1.RegisterAssetServiceServer(server, assetServer{store: uploads})
+	medrelv1.RegisterKnowledgeServiceServer(server, knowledgeServer{
+		store: knowledge.Store{DB: state.DB, Blobs: state.Blobs}, assets: uploads, importing: semaphore.NewWeighted(1),
+	})
 	medrelv1.RegisterTrainingServiceServer(server, trainingServer{trainer: medrelv1.NewTrainingServiceClient(trainer)})
 }
 

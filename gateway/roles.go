@@ -14,6 +14,7 @@ var roles = map[string][]caller.Role{
 	"medrel.v1.ModelService/GetModel":          {caller.Extract, caller.Train},
 	"medrel.v1.ModelService/ListModels":        {caller.Extract, caller.Train},
 	"medrel.v1.ModelService/ExportModel":       {caller.Train},
+	"medrel.v1.KnowledgeService/ListKnowledge": {caller.Extract, caller.Train},
 	"medrel.v1.AssetService":                   {caller.Train},
 	"medrel.v1.TrainingService":                {caller.Train},
 	"grpc.reflection.v1.ServerReflection":      {caller.Extract, caller.Train},

@@ -71,6 +71,7 @@ type question struct {
 	model, entities, pairs string
 	threshold              float32
 	explain                bool
+	knowledge              knowledgeFlags
 }
 
 func (q *question) register(flags *pflag.FlagSet) {
@@ -79,13 +80,14 @@ func (q *question) register(flags *pflag.FlagSet) {
 	flags.Float32Var(&q.threshold, "threshold", 0, "the least `probability` to report (default: the model's own)")
 	flags.Var(choice(&q.pairs, "given", "find"), "pairs", "whether the model labels the ends of a document's links, or chooses the pairs (default: find)")
 	flags.BoolVar(&q.explain, "explain", false, "also list the pairs that were held back or fell below the threshold, with the reason (table and jsonl)")
+	q.knowledge.register(flags)
 }
 
 func (q *question) request(flags *pflag.FlagSet, outputFormat string) (*medrelv1.ExtractRequest, error) {
 	if q.explain && outputFormat != "table" && outputFormat != "jsonl" {
 		return nil, errors.New("--explain is for --to table or jsonl; the other formats hold only findings")
 	}
-	request := &medrelv1.ExtractRequest{Model: q.model, Entities: entitySources[q.entities], Pairs: pairSources[q.pairs], Explain: q.explain}
+	request := &medrelv1.ExtractRequest{Model: q.model, Entities: entitySources[q.entities], Pairs: pairSources[q.pairs], Explain: q.explain, Knowledge: q.knowledge.choice()}
 	if flags.Changed("threshold") {
 		if request.Threshold = &q.threshold; !(q.threshold >= 0 && q.threshold <= 1) {
 			return nil, errors.New("--threshold is a probability: give a number from 0 to 1")

@@ -44,7 +44,7 @@ func newRoot() *cobra.Command {
 	})
 	s.register(root.PersistentFlags())
 	root.AddCommand(newSetup(s), newExtract(s), newConvert(), newServe(s), newTrain(s), newEvaluate(s), newScore(s), newTokenize(), newKey())
-	root.AddCommand(newModel(s), newAsset(s), newTraining(s), newJob(s))
+	root.AddCommand(newModel(s), newKnowledge(s), newAsset(s), newTraining(s), newJob(s))
 	return root
 }
 

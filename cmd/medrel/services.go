@@ -13,6 +13,7 @@ import (
 	"github.com/medrel/medrel/gateway"
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/auth"
+	"github.com/medrel/medrel/internal/knowledge"
 	"github.com/medrel/medrel/internal/registry"
 	"github.com/medrel/medrel/internal/rpc"
 	"github.com/medrel/medrel/services/candidates"
@@ -57,7 +58,7 @@ var services = []service{
 	{
 		name: "candidates", job: "links mentions and pairs entities", address: "127.0.0.1:50053", needsModels: true,
 		add: func(_ context.Context, p *process, to grpc.ServiceRegistrar) error {
-			server := candidates.NewServer(p.bundles)
+			server := candidates.NewServer(p.bundles, p.knowledge())
 			medrelv1.RegisterCandidatesServiceServer(to, server)
 			p.warmers = append(p.warmers, server.Warm)
 			return nil
@@ -99,6 +100,8 @@ type process struct {
 	models *registry.Registry
 	// bundles is what the services run: the models, or else one bundle alone.
 	bundles gateway.Models
+	// snapshot is the knowledge of a bundle that runs alone, if it has any.
+	snapshot *knowledge.Snapshot
 	// workers each start to work a queue. Only `medrel serve` starts them.
 	workers []func(context.Context) (stop func(), err error)
 	// warmers each load a model, by its digest, into one service.
@@ -121,6 +124,13 @@ func (p *process) openModels(ctx context.Context) (err error) {
 		p.onClose(func() { _ = p.models.Close() })
 	}
 	return err
+}
+
+func (p *process) knowledge() knowledge.Source {
+	if p.models == nil {
+		return knowledge.Only{Snapshot: p.snapshot}
+	}
+	return knowledge.Store{DB: p.models.DB, Blobs: p.models.Blobs}
 }
 
 func (p *process) connect(server *rpc.Server) (*grpc.ClientConn, error) {
@@ -170,7 +180,7 @@ func (p *process) newGateway(to connections, options rpc.Options, policy rpc.Pol
 	link := func(name string) rpc.Link { return rpc.Link{Service: name, Conn: to[name], Log: p.log} }
 	options.Log, policy.Roles = p.log, gateway.Roles
 	server := rpc.NewPublicServer(options, policy)
-	api := gateway.New(p.bundles, gateway.Services{
+	api := gateway.New(p.bundles, p.knowledge(), gateway.Services{
 		Tokenizer: link("tokenizer"), Candidates: link("candidates"), Inference: link("inference"), Scorer: link("scorer"),
 	})
 	api.Register(server)

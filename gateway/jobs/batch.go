@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"github.com/medrel/medrel/internal/database"
 	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/intake"
+	"github.com/medrel/medrel/internal/knowledge"
 )
 
 // Documents are stored, queued and committed in batches, so that the database's
@@ -142,6 +144,8 @@ func (j *job) request(input *medrelv1.JobInput) *medrelv1.ExtractRequest {
 		Document: input.GetDocument(), File: input.GetFile(), Explain: s.GetExplain(),
 		Entities: s.GetEntities(), Pairs: s.GetPairs(), OffsetUnit: s.GetOffsetUnit(), OutputFormat: s.GetOutputFormat(),
 	}
+	req.Knowledge = knowledge.LeavingOut(s.GetKnowledge(), nil)
+	req.Knowledge.Snapshot = cmp.Or(j.GetKnowledgeVersion(), knowledge.None)
 	if s.Threshold != nil {
 		req.Threshold = new(s.GetThreshold())
 	}

@@ -40,6 +40,8 @@ const pollInterval = 200 * time.Millisecond
 type Extractor interface {
 	// Model returns the version that a name or digest stands for now.
 	Model(ctx context.Context, name string) (*medrelv1.Model, error)
+	// Knowledge returns the digest of the snapshot that a reference stands for now, or "" for none.
+	Knowledge(ctx context.Context, reference string) (string, error)
 	// With answers requests with one version, whatever model they name.
 	With(model *medrelv1.Model) intake.Extract
 }
@@ -117,10 +119,14 @@ func (s *Server) CreateJob(ctx context.Context, req *medrelv1.CreateJobRequest) 
 	if err != nil {
 		return nil, err
 	}
+	snapshot, err := s.options.Extractor.Knowledge(ctx, settings.GetKnowledge().GetSnapshot())
+	if err != nil {
+		return nil, err
+	}
 	settings.Model = model.GetName()
 	j := &job{owner: caller.From(ctx).Name, Job: &medrelv1.Job{
 		Id: uuid.Must(uuid.NewV7()).String(), RequestId: req.GetRequestId(), State: open, Settings: settings,
-		ModelVersion: model.GetVersion(), CreateTime: timestamppb.Now(), Retention: durationpb.New(s.options.Retention),
+		ModelVersion: model.GetVersion(), KnowledgeVersion: snapshot, CreateTime: timestamppb.Now(), Retention: durationpb.New(s.options.Retention),
 	}}
 	j.settle()
 	err = s.db.Transact(ctx, "jobs of "+j.owner, func(tx *sql.Tx) error {

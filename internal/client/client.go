@@ -20,10 +20,11 @@ import (
 
 // Client calls one gateway.
 type Client struct {
-	Models   medrelv1.ModelServiceClient
-	Assets   medrelv1.AssetServiceClient
-	Training medrelv1.TrainingServiceClient
-	Jobs     medrelv1.JobServiceClient
+	Models    medrelv1.ModelServiceClient
+	Assets    medrelv1.AssetServiceClient
+	Knowledge medrelv1.KnowledgeServiceClient
+	Training  medrelv1.TrainingServiceClient
+	Jobs      medrelv1.JobServiceClient
 
 	extraction medrelv1.ExtractionServiceClient
 	scorer     medrelv1.ScorerServiceClient
@@ -42,6 +43,7 @@ func New(conn grpc.ClientConnInterface) *Client {
 	return &Client{
 		Models:     medrelv1.NewModelServiceClient(conn),
 		Assets:     medrelv1.NewAssetServiceClient(conn),
+		Knowledge:  medrelv1.NewKnowledgeServiceClient(conn),
 		Training:   medrelv1.NewTrainingServiceClient(conn),
 		Jobs:       medrelv1.NewJobServiceClient(conn),
 		extraction: medrelv1.NewExtractionServiceClient(conn),

@@ -32,6 +32,8 @@ const (
 	BadBundle         Reason = "BAD_BUNDLE"
 	RuntimeMissing    Reason = "RUNTIME_MISSING"
 	UnknownAsset      Reason = "UNKNOWN_ASSET"
+	UnknownKnowledge  Reason = "UNKNOWN_KNOWLEDGE"
+	BadKnowledge      Reason = "BAD_KNOWLEDGE"
 	UnknownJob        Reason = "UNKNOWN_JOB"
 	JobCancelled      Reason = "JOB_CANCELLED"
 	Conflict          Reason = "CONFLICT"
@@ -59,9 +61,9 @@ func (r Reason) Retry(after time.Duration, message string) error {
 
 func (r Reason) code() codes.Code {
 	switch r {
-	case UnknownRoute, UnknownModel, UnknownAsset, UnknownJob:
+	case UnknownRoute, UnknownModel, UnknownAsset, UnknownKnowledge, UnknownJob:
 		return codes.NotFound
-	case BadBundle, RuntimeMissing, Conflict:
+	case BadBundle, BadKnowledge, RuntimeMissing, Conflict:
 		return codes.FailedPrecondition
 	case JobCancelled:
 		return codes.Canceled

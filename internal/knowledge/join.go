@@ -58,7 +58,7 @@ func (j *join) evidence(sources map[string]*medrelv1.KnowledgeSource) map[string
 				case len(chemicals) == 0:
 					missed[names[0]] += condition.GetRows()
 				case disease == 0:
-					missed[cmp.Or(condition.GetName(), condition.GetUmlsId())] += condition.GetRows()
+					missed[cmp.Or(condition.GetName(), condition.GetUmlsId(), "(no name)")] += condition.GetRows()
 				default:
 					joined += condition.GetRows()
 					for _, chemical := range chemicals {

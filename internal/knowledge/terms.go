@@ -80,3 +80,11 @@ func named(terms *medrelv1.KnowledgeTerms, entityType string, keys ...string) me
 	}
 	return 0
 }
+
+// Named returns the chemical or the disease that has one of spelling.Keys, or 0. A nil snapshot has none.
+func (s *Snapshot) Named(entityType, key string) mesh.ID {
+	if s == nil {
+		return 0
+	}
+	return named(s.stored.GetTerms(), entityType, key)
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/knowledge"
 	"github.com/medrel/medrel/internal/task"
+	"github.com/medrel/medrel/services/candidates/finder"
 	"github.com/medrel/medrel/services/candidates/lexicon"
 	"github.com/medrel/medrel/services/candidates/pairing"
 )
@@ -17,17 +18,26 @@ import (
 // Server generates candidates by the task, lexicon and features of a bundle.
 type Server struct {
 	medrelv1.UnimplementedCandidatesServiceServer
-	models *bundle.Cache[*model]
+	models    *bundle.Cache[*model]
+	knowledge knowledge.Source
+	snapshots *bundle.Cache[*knowledge.Snapshot]
 }
 
-// NewServer returns a server for the bundles of a source.
-func NewServer(bundles bundle.Source) *Server {
-	return &Server{models: bundle.NewCache(bundles, load)}
+// NewServer returns a server for the bundles and the knowledge of two sources.
+func NewServer(bundles bundle.Source, known knowledge.Source) *Server {
+	return &Server{models: bundle.NewCache(bundles, load), knowledge: known, snapshots: snapshotCache(known)}
 }
 
-// Warm loads a model, so that no caller waits for that.
+// Warm loads a model, and the current knowledge if it has a use for that, so that no caller waits.
 func (s *Server) Warm(ctx context.Context, digest string) error {
-	_, err := s.models.Get(ctx, digest)
+	m, err := s.models.Get(ctx, digest)
+	if err != nil {
+		return err
+	}
+	current, err := s.knowledge.Resolve(ctx, "")
+	if err == nil {
+		_, err = s.snapshotFor(ctx, m, current, true)
+	}
 	return err
 }
 
@@ -37,19 +47,44 @@ func (s *Server) Generate(ctx context.Context, req *medrelv1.GenerateRequest) (*
 	if err != nil {
 		return nil, err
 	}
-	response, err := pairing.Generate(m.task, m.lexicon, req)
+	choice := req.GetKnowledge()
+	snapshot, err := s.snapshotFor(ctx, m, choice.GetSnapshot(), req.GetLink())
 	if err != nil {
 		return nil, err
 	}
-	m.features.Apply(response.GetEntities(), response.GetCandidates(), knowledge.View{})
+	if doc := req.GetDocument(); req.GetLink() && m.finder != nil && len(doc.GetMentions()) == 0 {
+		if doc.Mentions, err = m.finder.Find(doc.GetText()); err != nil {
+			return nil, err
+		}
+	}
+	response, err := pairing.Generate(m.task, m.lexicon.With(snapshot), req)
+	if err != nil {
+		return nil, err
+	}
+	view := snapshot.Without(slices.Concat(m.corpusArticles, choice.GetLeftOutArticles()), choice.GetKeepArticles())
+	m.features.Apply(response.GetEntities(), response.GetCandidates(), view)
+	if snapshot != nil {
+		response.KnowledgeVersion = snapshot.Digest
+	}
 	return response, nil
+}
+
+// snapshotFor returns nil if there is no digest, or if the model has no use for knowledge.
+func (s *Server) snapshotFor(ctx context.Context, m *model, digest string, link bool) (*knowledge.Snapshot, error) {
+	if useful := m.features.Knowledge || link && m.lexicon.HasMeSH(); digest == "" || !useful {
+		return nil, nil
+	}
+	return s.snapshots.Get(ctx, digest)
 }
 
 // model is what this service needs of a bundle.
 type model struct {
-	task     *medrelv1.Task
-	lexicon  *lexicon.Lexicon
-	features pairing.Selection
+	task    *medrelv1.Task
+	lexicon *lexicon.Lexicon
+	// finder is nil for a model that tags.
+	finder         *finder.Finder
+	features       pairing.Selection
+	corpusArticles []uint32
 }
 
 func load(ctx context.Context, b *bundle.Bundle) (*model, error) {
@@ -57,7 +92,7 @@ func load(ctx context.Context, b *bundle.Bundle) (*model, error) {
 		return fault.BadBundle.Errorf("bundle %s cannot be used: %v", b.Digest, cause)
 	}
 	// A model trained without concept ids has no lexicon, and links nothing.
-	m := &model{task: b.Manifest.GetTask(), lexicon: lexicon.Learn(nil)}
+	m := &model{task: b.Manifest.GetTask(), lexicon: lexicon.Learn(nil), corpusArticles: b.Manifest.GetCorpusArticles()}
 	err := task.Check(m.task)
 	if err != nil {
 		return nil, unusable(err)
@@ -71,6 +106,15 @@ func load(ctx context.Context, b *bundle.Bundle) (*model, error) {
 			return nil, err
 		}
 		if m.lexicon, err = lexicon.Parse(data); err != nil {
+			return nil, unusable(err)
+		}
+	}
+	if bundle.HasNames(b.Manifest) {
+		data, err := b.Read(ctx, bundle.NamesFile)
+		if err != nil {
+			return nil, err
+		}
+		if m.finder, err = finder.Parse(data); err != nil {
 			return nil, unusable(err)
 		}
 	}

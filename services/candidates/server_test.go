@@ -9,6 +9,7 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/bundle"
 	"github.com/medrel/medrel/internal/fault"
+	"github.com/medrel/medrel/internal/knowledge"
 	"github.com/medrel/medrel/services/candidates"
 	"github.com/medrel/medrel/services/candidates/lexicon"
 )
@@ -20,7 +21,7 @@ func generate(t *testing.T, files map[string][]byte, features ...string) (*medre
 		Relations: []*medrelv1.RelationType{{Label: "CID", HeadType: "Chemical", TailType: "Disease"}},
 	}}, files)
 	require.NoError(t, err)
-	return candidates.NewServer(b).Generate(t.Context(), &medrelv1.GenerateRequest{
+	return candidates.NewServer(b, knowledge.Only{}).Generate(t.Context(), &medrelv1.GenerateRequest{
 		ModelVersion: b.Digest, Link: true, Sentences: []*medrelv1.Span{{End: 14}}, PieceStarts: []int32{0, 8},
 		Document: &medrelv1.Document{Text: "Lithium tremor", Mentions: []*medrelv1.Mention{
 			{End: 7, Type: "Chemical"}, {Start: 8, End: 14, Type: "Disease"},

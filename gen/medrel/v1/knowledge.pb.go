@@ -269,7 +269,7 @@ const file_medrel_v1_knowledge_proto_rawDesc = "" +
 	"\x0fKnowledgeChoice\x12#\n" +
 	"\bsnapshot\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x18@R\bsnapshot\x126\n" +
 	"\x11left_out_articles\x18\x02 \x03(\rB\n" +
-	"\xbaH\a\x92\x01\x04\x10\xc0\x84=R\x0fleftOutArticles\x12#\n" +
+	"\xbaH\a\x92\x01\x04\x10\xa0\x8d\x06R\x0fleftOutArticles\x12#\n" +
 	"\rkeep_articles\x18\x03 \x01(\bR\fkeepArticles\"\xd0\x01\n" +
 	"\x11KnowledgeSnapshot\x12\x16\n" +
 	"\x06digest\x18\x01 \x01(\tR\x06digest\x12\x18\n" +

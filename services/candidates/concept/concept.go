@@ -7,12 +7,10 @@ import (
 	"strings"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/mesh"
 )
 
-const (
-	meshPrefix = "MESH:"
-	noID       = "-1"
-)
+const noID = "-1"
 
 // Of returns the sorted, distinct ids that the mentions hold, and the part of
 // the text that names each. "A|B" is two ids, "-1" is none, and a "MESH:" prefix
@@ -26,7 +24,7 @@ func Of(mentions ...*medrelv1.Mention) (ids, parts []string) {
 			writtenParts = split(writtenParts)
 		}
 		for i, id := range written {
-			n := named{id: bare(id)}
+			n := named{id: mesh.Bare(id)}
 			if len(writtenParts) == len(written) {
 				n.part = strings.TrimSpace(writtenParts[i])
 			}
@@ -48,12 +46,4 @@ func Of(mentions ...*medrelv1.Mention) (ids, parts []string) {
 
 func split(values []string) []string {
 	return strings.Split(strings.Join(values, "|"), "|")
-}
-
-func bare(id string) string {
-	id = strings.TrimSpace(id)
-	if len(id) >= len(meshPrefix) && strings.EqualFold(id[:len(meshPrefix)], meshPrefix) {
-		return strings.TrimSpace(id[len(meshPrefix):])
-	}
-	return id
 }

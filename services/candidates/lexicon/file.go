@@ -35,7 +35,7 @@ func Parse(data []byte) (*Lexicon, error) {
 		}
 		counts[e] += count
 	}
-	return &Lexicon{counts: counts, best: index(counts)}, nil
+	return newLexicon(counts), nil
 }
 
 func parseLine(line string) (e entry, count int, ok bool) {

@@ -1,6 +1,11 @@
 package lexicon
 
-import "github.com/medrel/medrel/internal/spelling"
+import (
+	"strings"
+
+	"github.com/medrel/medrel/internal/mesh"
+	"github.com/medrel/medrel/internal/spelling"
+)
 
 type key struct{ entityType, text string }
 
@@ -25,4 +30,22 @@ func index(counts map[entry]int) map[key]string {
 		}
 	}
 	return best
+}
+
+func typesInMeSH(counts map[entry]int) map[string]bool {
+	lead := map[string]int{}
+	for e := range counts {
+		if first, _, _ := strings.Cut(e.ids, "|"); mesh.Parse(first) != 0 {
+			lead[e.entityType]++
+		} else {
+			lead[e.entityType]--
+		}
+	}
+	types := map[string]bool{}
+	for entityType, by := range lead {
+		if by > 0 {
+			types[entityType] = true
+		}
+	}
+	return types
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/knowledge"
 	"github.com/medrel/medrel/internal/spelling"
 	"github.com/medrel/medrel/services/candidates/concept"
 	"github.com/medrel/medrel/services/candidates/names"
@@ -18,6 +19,9 @@ import (
 type Lexicon struct {
 	counts map[entry]int // in how many documents
 	best   map[key]string
+	// inMeSH is the types whose ids are mostly MeSH's. Only those get ids from terms.
+	inMeSH map[string]bool
+	terms  *knowledge.Snapshot
 }
 
 // entry is a name as it was written, so that a stored lexicon does not depend on
@@ -37,7 +41,21 @@ func Learn(docs []*medrelv1.Document) *Lexicon {
 			counts[e]++
 		}
 	}
-	return &Lexicon{counts: counts, best: index(counts)}
+	return newLexicon(counts)
+}
+
+func newLexicon(counts map[entry]int) *Lexicon {
+	return &Lexicon{counts: counts, best: index(counts), inMeSH: typesInMeSH(counts)}
+}
+
+// HasMeSH is whether imported names can add to the lexicon.
+func (l *Lexicon) HasMeSH() bool { return len(l.inMeSH) > 0 }
+
+// With returns a lexicon that also knows the names of a snapshot, which may be nil.
+func (l *Lexicon) With(terms *knowledge.Snapshot) *Lexicon {
+	with := *l
+	with.terms = terms
+	return &with
 }
 
 func entriesOf(doc *medrelv1.Document) map[entry]bool {
@@ -70,9 +88,15 @@ func sorted(counts map[entry]int) []entry {
 
 // Lookup returns the ids that a name most often had, or nil.
 func (l *Lexicon) Lookup(entityType, name string) []string {
-	for _, text := range spelling.Keys(name) {
-		if ids, ok := l.best[key{strings.ToLower(entityType), text}]; ok {
+	entityType, keys := strings.ToLower(entityType), spelling.Keys(name)
+	for _, text := range keys {
+		if ids, ok := l.best[key{entityType, text}]; ok {
 			return strings.Split(ids, "|")
+		}
+	}
+	for _, text := range keys {
+		if id := l.terms.Named(entityType, text); id != 0 && l.inMeSH[entityType] {
+			return []string{id.String()}
 		}
 	}
 	return nil
