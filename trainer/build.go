@@ -3,7 +3,6 @@ package trainer
 import (
 	"context"
 	"fmt"
-	"io"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/bundle"
@@ -11,20 +10,8 @@ import (
 	"github.com/medrel/medrel/trainer/learner"
 	"github.com/medrel/medrel/trainer/network"
 	"github.com/medrel/medrel/trainer/pretrained"
-	"github.com/medrel/medrel/trainer/recipe"
 	"github.com/medrel/medrel/trainer/weights"
 )
-
-// EncoderOf loads the very encoder that a model was trained on: from the hub, or
-// from folder if that is set.
-func EncoderOf(ctx context.Context, trained *bundle.Bundle, folder string, progress io.Writer) (*pretrained.Checkpoint, error) {
-	r, err := recipe.Parse([]byte(trained.Manifest.GetRecipe()))
-	if err != nil {
-		return nil, fmt.Errorf("the model's recipe: %w", err)
-	}
-	encoder := trained.Manifest.GetEncoder()
-	return loadEncoder(ctx, recipe.Encoder{Name: encoder.GetName(), Checksums: encoder.GetChecksums(), Layers: r.Encoder.Layers}, folder, progress)
-}
 
 // Build makes the bundle that serves a trained model. It merges the weights into
 // the encoder, exports the graphs, and checks them against the trained network

@@ -13,6 +13,7 @@ import (
 	"github.com/medrel/medrel/services/candidates/lexicon"
 	"github.com/medrel/medrel/services/candidates/pairing"
 	"github.com/medrel/medrel/services/inference/document"
+	"github.com/medrel/medrel/services/inference/rpcnn"
 	"github.com/medrel/medrel/services/tokenizer/scripts"
 	"github.com/medrel/medrel/services/tokenizer/wordpiece"
 	"github.com/medrel/medrel/trainer/corpus"
@@ -55,6 +56,12 @@ func prepare(r *recipe.Recipe, s *sources, encoder *pretrained.Checkpoint) (*dat
 			Window: r.Encoder.Window, Overlap: r.Encoder.Overlap, HiddenSize: int32(encoder.Config.HiddenSize), ClsId: cls, SepId: sep,
 		},
 	}}
+	if n := r.Network; r.Family == rpcnn.Family {
+		d.manifest.Switches = &medrelv1.Switches{Piecewise: n.Piecewise, Attention: n.Attention, Recurrent: n.Recurrent}
+		if !n.PairFeatures {
+			d.manifest.Features = nil
+		}
+	}
 	s.knowledge.declare(d.manifest)
 
 	var annotated []*medrelv1.Document
@@ -84,6 +91,9 @@ func prepare(r *recipe.Recipe, s *sources, encoder *pretrained.Checkpoint) (*dat
 	d.files = map[string][]byte{bundle.LexiconFile: lexicon.Learn(annotated).Marshal()}
 	if r.Family != document.Family && !task.GivenPairs(d.manifest.GetTask()) {
 		d.files[bundle.NamesFile] = finder.Learn(annotated[:len(s.train)], nil).Marshal()
+	}
+	if r.LearnsWords() {
+		d.files[bundle.VocabFile] = encoder.Vocab
 	}
 	return d, nil
 }

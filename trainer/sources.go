@@ -2,10 +2,8 @@ package trainer
 
 import (
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,10 +11,7 @@ import (
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/formats"
-	"github.com/medrel/medrel/services/inference/pairwise"
-	"github.com/medrel/medrel/trainer/pretrained"
 	"github.com/medrel/medrel/trainer/recipe"
-	"github.com/medrel/medrel/trainer/vectors"
 )
 
 // sources is a recipe's corpus as it was read.
@@ -37,9 +32,8 @@ func readSources(r *recipe.Recipe, folder string) (*sources, error) {
 	s := &sources{digests: map[string]string{}}
 	met := map[string]bool{}
 	for _, name := range slices.Concat(r.Data.Train, r.Data.Development) {
-		var err error
-		if s.digests[name], err = digest(inFolder(folder, name)); err != nil {
-			return nil, fmt.Errorf("%w; --data names the folder of the recipe's files", err)
+		if err := s.addDigest(folder, name); err != nil {
+			return nil, err
 		}
 		documents, err := formats.ReadFile(inFolder(folder, name), formats.ReadOptions{})
 		if err != nil {
@@ -62,6 +56,13 @@ func readSources(r *recipe.Recipe, folder string) (*sources, error) {
 		}
 	}
 	return s, nil
+}
+
+func (s *sources) addDigest(folder, name string) (err error) {
+	if s.digests[name], err = digest(inFolder(folder, name)); err != nil {
+		return fmt.Errorf("%w; --data names the folder of the recipe's files", err)
+	}
+	return nil
 }
 
 // digest is the hex SHA-256 of a file, or of a folder's files in name order.
@@ -90,30 +91,4 @@ func (s *sources) trainingTexts() (texts []string) {
 		texts = append(texts, doc.GetText())
 	}
 	return texts
-}
-
-// encoder returns what a recipe's network stands on: a pretrained encoder, or word vectors.
-func (s *sources) encoder(ctx context.Context, r *recipe.Recipe, options Options) (*pretrained.Checkpoint, error) {
-	switch {
-	case r.Family != pairwise.CNN:
-		return loadEncoder(ctx, r.Encoder, options.Encoder, options.Progress)
-	case r.Encoder.Vectors != "":
-		return vectors.Load(inFolder(cmp.Or(options.Encoder, options.Data), r.Encoder.Vectors), s.trainingTexts())
-	}
-	return vectors.Random(s.trainingTexts(), r.Encoder.Dimensions), nil
-}
-
-// loadEncoder loads a pretrained encoder, or the copy of it in folder if that is set.
-func loadEncoder(ctx context.Context, e recipe.Encoder, folder string, progress io.Writer) (*pretrained.Checkpoint, error) {
-	if folder != "" {
-		if _, err := os.Stat(folder); err != nil {
-			return nil, fmt.Errorf("--encoder must name a folder: %w", err)
-		}
-		e.Name = folder
-	}
-	encoder, err := pretrained.Load(ctx, e.Name, pretrained.Options{Checksums: e.Checksums, Progress: progress})
-	if err != nil {
-		return nil, err
-	}
-	return encoder, encoder.KeepLayers(e.Layers)
 }

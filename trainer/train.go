@@ -11,6 +11,7 @@ import (
 	"github.com/medrel/medrel/internal/bundle"
 	"github.com/medrel/medrel/services/inference/family"
 	"github.com/medrel/medrel/services/inference/onnx"
+	"github.com/medrel/medrel/services/inference/rpcnn"
 	"github.com/medrel/medrel/trainer/learner"
 	"github.com/medrel/medrel/trainer/network"
 	"github.com/medrel/medrel/trainer/pretrained"
@@ -165,8 +166,8 @@ func (r *Run) epoch(ctx context.Context, bar *progress) error {
 func (r *Run) Epochs() []Epoch { return r.state.Epochs }
 
 func (r *Run) trained() (*bundle.Bundle, error) {
-	// Adapters are kept in half precision, so that a model is small enough to ship.
-	saved, err := r.best.Safetensors(r.recipe.Encoder.LoRARank > 0, nil)
+	// Adapters and RPCNNs are kept in half precision, so that a model is small enough to ship.
+	saved, err := r.best.Safetensors(r.recipe.Encoder.LoRARank > 0 || r.recipe.Family == rpcnn.Family, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,7 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/services/inference/document"
 	"github.com/medrel/medrel/services/inference/onnx"
+	"github.com/medrel/medrel/services/inference/rpcnn"
 	"github.com/medrel/medrel/trainer/network"
 	"github.com/medrel/medrel/trainer/pretrained"
 	"github.com/medrel/medrel/trainer/weights"
@@ -42,9 +43,12 @@ func Graphs(files map[string][]byte, runtime string, manifest *medrelv1.Manifest
 	}
 	e := exporter{backend, store, config}
 
-	if manifest.GetFamily() == document.Family {
+	switch manifest.GetFamily() {
+	case rpcnn.Family:
+		return e.rpcnn(files, manifest)
+	case document.Family:
 		err = e.document(files, manifest)
-	} else {
+	default:
 		err = e.pairwise(files, manifest)
 	}
 	if err != nil {
@@ -81,6 +85,32 @@ func (e exporter) document(files map[string][]byte, manifest *medrelv1.Manifest)
 		rows("pieces", e.config.HiddenSize), rows("mentions", 2), indexes, indexes, rows("pairs", 6), rows("pairs", document.FeatureWidth(manifest)))
 	if err != nil {
 		return fmt.Errorf("the pair head: %w", err)
+	}
+	return e.batchedEncoder(files)
+}
+
+// rpcnn has no int8 graph: its products are a small part of its work.
+func (e exporter) rpcnn(files map[string][]byte, manifest *medrelv1.Manifest) (err error) {
+	indexes := func(axis string, width int) shapes.Shape {
+		return shapes.MakeDynamic(dtypes.Int32, []int{shapes.DynamicDim, width}, []string{axis, ""})
+	}
+	words := indexes("words", 1)
+	files[onnx.EncoderFP32File], err = e.save(onnx.RPCNNEncoder,
+		func(pass *network.Pass, in []*graph.Node) []*graph.Node {
+			return []*graph.Node{network.RPCNN{Pass: pass, Model: manifest}.Encode(network.WordsOf(in))}
+		},
+		indexes("grams", rpcnn.GramWords), words, words, words, words, rows("pieces", 1))
+	if err != nil {
+		return fmt.Errorf("the instances' graph: %w", err)
+	}
+	instance, state := rpcnn.Widths(manifest)
+	files[onnx.PairsFile], err = e.save(onnx.RPCNNStep,
+		func(pass *network.Pass, in []*graph.Node) []*graph.Node {
+			return network.RPCNN{Pass: pass, Model: manifest}.Step(in[0], in[1], in[2])
+		},
+		rows("candidates", instance), rows("candidates", state), rows("candidates", rpcnn.FeatureWidth(manifest)))
+	if err != nil {
+		return fmt.Errorf("the candidates' graph: %w", err)
 	}
 	return nil
 }

@@ -20,6 +20,7 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/services/inference/document"
 	"github.com/medrel/medrel/services/inference/onnx"
+	"github.com/medrel/medrel/services/inference/rpcnn"
 	"github.com/medrel/medrel/trainer/corpus"
 	"github.com/medrel/medrel/trainer/network"
 	"github.com/medrel/medrel/trainer/optimizer"
@@ -97,9 +98,12 @@ func New(plan Plan) (*Learner, error) {
 		return nil, err
 	}
 	l := &Learner{Network: current, recipe: plan.Recipe, names: slices.Sorted(maps.Keys(trained))}
-	if plan.Recipe.Family == document.Family {
+	switch plan.Recipe.Family {
+	case document.Family:
 		l.lessons = newDocumentLessons(plan)
-	} else {
+	case rpcnn.Family:
+		l.lessons = newInstanceLessons(plan)
+	default:
 		l.lessons = newPairLessons(plan)
 	}
 	l.optimizer = &optimizer.Optimizer{

@@ -14,6 +14,7 @@ import (
 	"github.com/medrel/medrel/services/inference/document"
 	"github.com/medrel/medrel/services/inference/family"
 	"github.com/medrel/medrel/services/inference/onnx"
+	"github.com/medrel/medrel/services/inference/rpcnn"
 	"github.com/medrel/medrel/trainer/network"
 	"github.com/medrel/medrel/trainer/pretrained"
 	"github.com/medrel/medrel/trainer/weights"
@@ -58,6 +59,9 @@ func (n *Network) Parallelism() int { return runtime.GOMAXPROCS(0) }
 func (n *Network) Reader(manifest *medrelv1.Manifest) family.Reader {
 	if manifest.GetFamily() == document.Family {
 		return family.Document{Graphs: n.Graphs(), Manifest: manifest}
+	}
+	if manifest.GetFamily() == rpcnn.Family {
+		return family.RPCNN{Graphs: n.rpcnnGraphs(manifest), Manifest: manifest}
 	}
 	return family.Pairwise{Graph: n.classifier(manifest.GetFamily()), Manifest: manifest}
 }

@@ -14,6 +14,7 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/services/inference/document"
 	"github.com/medrel/medrel/services/inference/pairwise"
+	"github.com/medrel/medrel/services/inference/rpcnn"
 	"github.com/medrel/medrel/trainer/weights"
 )
 
@@ -70,6 +71,9 @@ func NewHeads(manifest *medrelv1.Manifest, width int, random *rand.Rand) weights
 	labels := document.LogitWidth(manifest.GetTask())
 	if family := manifest.GetFamily(); slices.Contains(pairwise.Families, family) {
 		return newClassifier(family, hidden, len(manifest.GetTask().GetRelations()), random)
+	}
+	if manifest.GetFamily() == rpcnn.Family {
+		return newRPCNN(manifest, width, random)
 	}
 	set := weights.Set{"pairs.key.weight": uniform(hidden, attentionWidth, random)}
 	dense := func(name string, in, out int) { addDense(set, name, in, out, random) }

@@ -28,10 +28,8 @@ type Publish struct {
 
 func (r *Recipe) checkPublish() error {
 	p := &r.Publish
-	for _, file := range p.HeldOut {
-		if slices.ContainsFunc(slices.Concat(r.Data.Train, r.Data.Development), func(read string) bool { return holds(read, file) || holds(file, read) }) {
-			return errors.New("no file of publish.held_out may be in data.train or data.development")
-		}
+	if overlap(p.HeldOut, slices.Concat(r.Data.Train, r.Data.Development)) {
+		return errors.New("no file of publish.held_out may be in data.train or data.development")
 	}
 	switch {
 	case p.Promote == "" && len(p.HeldOut) > 0:
@@ -44,6 +42,13 @@ func (r *Recipe) checkPublish() error {
 		return errors.New("publish.promote must be always, if_better or never")
 	}
 	return nil
+}
+
+// overlap reports whether two lists of files and folders share a file.
+func overlap(some, others []string) bool {
+	return slices.ContainsFunc(some, func(a string) bool {
+		return slices.ContainsFunc(others, func(b string) bool { return holds(a, b) || holds(b, a) })
+	})
 }
 
 // holds reports whether a path is a folder's own, or lies in it.

@@ -17,6 +17,7 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/services/inference/document"
 	"github.com/medrel/medrel/services/inference/pairwise"
+	"github.com/medrel/medrel/services/inference/rpcnn"
 )
 
 // Recipe is a checked recipe, with defaults filled in.
@@ -78,14 +79,27 @@ type Encoder struct {
 	LoRARank   int               `yaml:"lora_rank"`
 	Layers     int               `yaml:"layers"`
 	Vectors    string            `yaml:"vectors"`
+	CBOW       *CBOW             `yaml:"cbow"`
 	Dimensions int               `yaml:"dimensions"`
 	Dropout    float64           `yaml:"dropout"`
+}
+
+// CBOW says how the first word vectors are learned.
+type CBOW struct {
+	// Text names files to learn from, besides the training documents.
+	Text   []string `yaml:"text"`
+	Epochs int      `yaml:"epochs"`
 }
 
 // Network sizes the heads.
 type Network struct {
 	Width   int     `yaml:"width"`
 	Dropout float64 `yaml:"dropout"`
+	// These choose the parts of an RPCNN.
+	Piecewise    bool `yaml:"piecewise"`
+	Attention    bool `yaml:"attention"`
+	Recurrent    bool `yaml:"recurrent"`
+	PairFeatures bool `yaml:"pair_features"`
 }
 
 // Training is the schedule and the loss.
@@ -105,6 +119,7 @@ type Training struct {
 	RoleWeight          float64 `yaml:"role_weight"`
 	MaskMentions        float64 `yaml:"mask_mentions"`
 	HideKnowledge       float64 `yaml:"hide_knowledge"`
+	Instances           int     `yaml:"instances"`
 	NegativeRatio       float64 `yaml:"negative_ratio"`
 	Threshold           float32 `yaml:"threshold"`
 	Seed                uint64  `yaml:"seed"`
@@ -130,8 +145,8 @@ const (
 	BF16 = "bf16"
 )
 
-func defaults() *Recipe {
-	return &Recipe{
+func defaults(family any) *Recipe {
+	r := &Recipe{
 		Family:  document.Family,
 		Task:    Task{MaxDistance: 1024, Relates: "concepts"},
 		Encoder: Encoder{Window: 512, Overlap: 64, Dimensions: 300, Dropout: 0.1},
@@ -141,6 +156,12 @@ func defaults() *Recipe {
 			WeightDecay: 0.01, ClipNorm: 1, AverageEpochs: 1, MentionWeight: 1, Seed: 1,
 		},
 	}
+	if family == rpcnn.Family {
+		r.Encoder.Window, r.Encoder.Dimensions = 1024, 30
+		r.Network = Network{Width: 120, Dropout: 0.25, Piecewise: true, Attention: true, Recurrent: true}
+		r.Training.BatchSize, r.Training.Instances = 32, 16
+	}
+	return r
 }
 
 // Read reads and checks a recipe file.
@@ -158,7 +179,9 @@ func Read(path string) (*Recipe, error) {
 
 // Parse checks a recipe's text. An unknown key is an error.
 func Parse(text []byte) (*Recipe, error) {
-	r := defaults()
+	var values map[string]any
+	unreadable := yaml.Unmarshal(text, &values)
+	r := defaults(values["family"])
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(r); err != nil && !errors.Is(err, io.EOF) {
@@ -167,14 +190,15 @@ func Parse(text []byte) (*Recipe, error) {
 		}
 		return nil, err
 	}
-	if err := yaml.Unmarshal(text, &r.Values); err != nil {
-		return nil, err
+	if unreadable != nil {
+		return nil, unreadable
 	}
+	r.Values = values
 	r.Text = strings.ToValidUTF8(string(text), "")
 	head, encoder := 1e-3, 1e-3
 	if r.Training.Optimizer == AdaDelta {
 		head, encoder = 1, 1
-	} else if r.Encoder.LoRARank == 0 && r.Family != pairwise.CNN {
+	} else if r.Encoder.LoRARank == 0 && !r.ReadsWords() {
 		encoder = 5e-5
 	}
 	r.Training.HeadLearningRate = cmp.Or(r.Training.HeadLearningRate, head)
@@ -187,8 +211,22 @@ func Parse(text []byte) (*Recipe, error) {
 
 // Files returns the recipe's corpus and knowledge files.
 func (r *Recipe) Files() []string {
-	return slices.Concat(r.Data.Train, r.Data.Development, r.Publish.HeldOut, r.Knowledge.LeaveOut, r.Knowledge.Files)
+	return slices.Concat(r.Data.Train, r.Data.Development, r.Publish.HeldOut, r.Encoder.Text(), r.Knowledge.LeaveOut, r.Knowledge.Files)
 }
+
+// Text returns the files of plain text that word vectors are learned from.
+func (e Encoder) Text() []string {
+	if e.CBOW == nil {
+		return nil
+	}
+	return e.CBOW.Text
+}
+
+// ReadsWords says whether the network stands on word vectors, not on a pretrained encoder.
+func (r *Recipe) ReadsWords() bool { return r.Family == pairwise.CNN || r.Family == rpcnn.Family }
+
+// LearnsWords says whether those vectors are the model's own, not a file's.
+func (r *Recipe) LearnsWords() bool { return r.ReadsWords() && r.Encoder.Vectors == "" }
 
 // Proto returns the task as bundles and services have it.
 func (t Task) Proto() *medrelv1.Task {

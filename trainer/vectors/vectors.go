@@ -1,8 +1,9 @@
-// Package vectors makes the word vectors that the `cnn` family reads in place of an encoder.
+// Package vectors makes the word vectors that the families `cnn` and `rpcnn` read in place of an encoder.
 package vectors
 
 import (
 	"bufio"
+	"bytes"
 	"compress/gzip"
 	"crypto/sha256"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/medrel/medrel/services/tokenizer/wordpiece"
@@ -33,9 +35,9 @@ type table struct {
 	random     *rand.Rand
 }
 
-func newTable(dimensions int) *table {
+func newTable(dimensions int, reserved []string) *table {
 	t := &table{known: map[string]bool{}, dimensions: dimensions, random: rand.New(rand.NewPCG(1, 1))}
-	for _, word := range specials {
+	for _, word := range slices.Concat(reserved, specials) {
 		t.add(word, nil)
 	}
 	return t
@@ -53,17 +55,16 @@ func (t *table) add(word string, vector []float32) {
 }
 
 func (t *table) checkpoint(name string, checksums map[string]string) *pretrained.Checkpoint {
-	return &pretrained.Checkpoint{
-		Name: name, Checksums: checksums, Lowercase: true, Vocab: []byte(strings.Join(t.words, "\n") + "\n"),
-		Config:  pretrained.Config{VocabSize: len(t.words), HiddenSize: t.dimensions, MaxPositions: 1 << 14},
-		Weights: weights.Set{network.WordVectors: {Shape: []int{len(t.words), t.dimensions}, Data: t.values}},
-	}
+	c := Blank([]byte(strings.Join(t.words, "\n")+"\n"), t.dimensions)
+	c.Name, c.Checksums, c.Weights[network.WordVectors] = name, checksums, weights.Tensor{Shape: []int{len(t.words), t.dimensions}, Data: t.values}
+	return c
 }
 
 // Random returns untrained vectors for the words that texts use more than once.
 // The others are unknown in training too, which is how that case is learned.
-func Random(texts []string, dimensions int) *pretrained.Checkpoint {
-	t, seen := newTable(dimensions), map[string]bool{}
+// The vocabulary opens with the reserved words.
+func Random(texts []string, dimensions int, reserved ...string) *pretrained.Checkpoint {
+	t, seen := newTable(dimensions, reserved), map[string]bool{}
 	for _, word := range wordsOf(texts) {
 		if seen[word] {
 			t.add(word, nil)
@@ -73,8 +74,16 @@ func Random(texts []string, dimensions int) *pretrained.Checkpoint {
 	return t.checkpoint("random word vectors", nil)
 }
 
+// Blank returns a vocabulary without vectors, for a model that has its own.
+func Blank(vocab []byte, dimensions int) *pretrained.Checkpoint {
+	return &pretrained.Checkpoint{
+		Lowercase: true, Vocab: vocab, Weights: weights.Set{},
+		Config: pretrained.Config{VocabSize: bytes.Count(vocab, []byte("\n")), HiddenSize: dimensions, MaxPositions: 1 << 14},
+	}
+}
+
 // Load reads a GloVe or word2vec file, text or binary, gzipped if its name ends in .gz.
-func Load(path string, texts []string) (*pretrained.Checkpoint, error) {
+func Load(path string, texts []string, reserved ...string) (*pretrained.Checkpoint, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -94,7 +103,7 @@ func Load(path string, texts []string) (*pretrained.Checkpoint, error) {
 	var t *table
 	err = read(bufio.NewReaderSize(in, longestLine), func(word string, vector []float32) {
 		if t == nil {
-			t = newTable(len(vector))
+			t = newTable(len(vector), reserved)
 		}
 		if word = strings.ToLower(strings.ToValidUTF8(word, "\ufffd")); len(t.words) < commonWords || wanted[word] {
 			t.add(word, vector)

@@ -11,6 +11,7 @@ import (
 	"github.com/medrel/medrel/services/inference/document"
 	"github.com/medrel/medrel/services/inference/onnx"
 	"github.com/medrel/medrel/services/inference/pairwise"
+	"github.com/medrel/medrel/services/inference/rpcnn"
 )
 
 // Reader runs a trained network, on whichever runtime.
@@ -57,6 +58,12 @@ func Open(ctx context.Context, b *bundle.Bundle, options onnx.Options) (Model, e
 			return nil, err
 		}
 		return model{Pairwise{graph, b.Manifest}, graph}, nil
+	case name == rpcnn.Family:
+		graphs, err := onnx.OpenRPCNN(ctx, b, options)
+		if err != nil {
+			return nil, err
+		}
+		return model{RPCNN{graphs, b.Manifest}, graphs}, nil
 	default:
 		return nil, fault.BadBundle.Errorf("model %.12s is of the family %q, which this medrel cannot run: upgrade it", b.Digest, name)
 	}
@@ -88,22 +95,39 @@ type Pairwise struct {
 
 // Read only keeps the pieces, since there are no pairs yet.
 func (p Pairwise) Read(_ context.Context, pieces *medrelv1.Pieces) (Reading, error) {
-	return pairwiseReading{p, pieces}, document.CheckPieces(pieces)
+	return untagged{p.Manifest, pieces, func(ctx context.Context, step *medrelv1.RelateStep) ([]*medrelv1.CandidateScore, error) {
+		return pairwise.Relate(ctx, p.Graph, p.Manifest, pieces, step)
+	}}, document.CheckPieces(pieces)
 }
 
-type pairwiseReading struct {
-	Pairwise
-	pieces *medrelv1.Pieces
+// RPCNN is the Reader of the `rpcnn` family.
+type RPCNN struct {
+	Graphs   rpcnn.Graphs
+	Manifest *medrelv1.Manifest
+}
+
+// Read only keeps the pieces, since there are no pairs yet.
+func (r RPCNN) Read(_ context.Context, pieces *medrelv1.Pieces) (Reading, error) {
+	return untagged{r.Manifest, pieces, func(ctx context.Context, step *medrelv1.RelateStep) ([]*medrelv1.CandidateScore, error) {
+		return rpcnn.Relate(ctx, r.Graphs, r.Manifest, pieces, step)
+	}}, document.CheckPieces(pieces)
+}
+
+// untagged is what a network that finds no mentions reads.
+type untagged struct {
+	manifest *medrelv1.Manifest
+	pieces   *medrelv1.Pieces
+	relate   func(context.Context, *medrelv1.RelateStep) ([]*medrelv1.CandidateScore, error)
 }
 
 // Mentions leaves them to the candidates service, if the model has names to find.
-func (r pairwiseReading) Mentions() ([]*medrelv1.Mention, error) {
-	if len(r.pieces.GetIds()) == 0 || bundle.HasNames(r.Manifest) {
+func (r untagged) Mentions() ([]*medrelv1.Mention, error) {
+	if len(r.pieces.GetIds()) == 0 || bundle.HasNames(r.manifest) {
 		return nil, nil
 	}
-	return nil, fault.InvalidRequest.Errorf("a %s model does not find mentions: give them with the document", r.Manifest.GetFamily())
+	return nil, fault.InvalidRequest.Errorf("a %s model does not find mentions: give them with the document", r.manifest.GetFamily())
 }
 
-func (r pairwiseReading) Relate(ctx context.Context, step *medrelv1.RelateStep) ([]*medrelv1.CandidateScore, error) {
-	return pairwise.Relate(ctx, r.Graph, r.Manifest, r.pieces, step)
+func (r untagged) Relate(ctx context.Context, step *medrelv1.RelateStep) ([]*medrelv1.CandidateScore, error) {
+	return r.relate(ctx, step)
 }
