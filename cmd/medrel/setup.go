@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -50,6 +51,8 @@ func newSetup(s *settings) *cobra.Command {
 }
 
 func setup(ctx context.Context, s *settings, installer trainer.Installer, names []string) (err error) {
+	// An export makes many copies of an encoder, and they cost little to collect.
+	debug.SetGCPercent(10)
 	shipped := make([]*bundle.Bundle, len(names))
 	for i, name := range names {
 		if shipped[i], err = models.Open(name); err != nil {
