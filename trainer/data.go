@@ -50,7 +50,7 @@ func prepare(r *recipe.Recipe, s *sources, encoder *pretrained.Checkpoint) (*dat
 	}
 	d := &data{maskID: mask, manifest: &medrelv1.Manifest{
 		Task: r.Task.Proto(), Family: r.Family, Features: pairing.FeaturesOf(r.Task.Proto()),
-		Recipe: r.Text, DataDigests: s.digests, Credits: r.Credits, TestIds: r.Data.TestIDs,
+		Recipe: r.Text, DataDigests: s.digests, Credits: r.Credits, TestIds: s.testIDs,
 		Encoder: &medrelv1.Encoder{
 			Name: cmp.Or(r.Encoder.Name, encoder.Name), Checksums: encoder.Checksums, Lowercase: encoder.Lowercase, StripAccents: encoder.StripAccents,
 			Window: r.Encoder.Window, Overlap: r.Encoder.Overlap, HiddenSize: int32(encoder.Config.HiddenSize), ClsId: cls, SepId: sep,
@@ -88,9 +88,9 @@ func prepare(r *recipe.Recipe, s *sources, encoder *pretrained.Checkpoint) (*dat
 		return nil, errors.New("data.train has nothing to learn from: no relation joins two of its mentions, or their concept ids, head first and with the task's types")
 	}
 	d.manifest.Scripts = scripts.Of(s.trainingTexts())
-	d.files = map[string][]byte{bundle.LexiconFile: lexicon.Learn(annotated).Marshal()}
+	d.files = map[string][]byte{bundle.LexiconFile: lexicon.Learn(append(annotated, &medrelv1.Document{Mentions: s.dictionary})).Marshal()}
 	if r.Family != document.Family && !task.GivenPairs(d.manifest.GetTask()) {
-		d.files[bundle.NamesFile] = finder.Learn(annotated[:len(s.train)], nil).Marshal()
+		d.files[bundle.NamesFile] = finder.Learn(annotated[:len(s.train)], s.dictionary).Marshal()
 	}
 	if r.LearnsWords() {
 		d.files[bundle.VocabFile] = encoder.Vocab

@@ -10,15 +10,19 @@ import (
 	"slices"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
-	"github.com/medrel/medrel/internal/formats"
+	"github.com/medrel/medrel/trainer/corpus"
 	"github.com/medrel/medrel/trainer/recipe"
 )
 
 // sources is a recipe's corpus as it was read.
 type sources struct {
 	train, development []*medrelv1.Document
-	digests            map[string]string
-	knowledge          known
+	// testIDs name the documents that were set aside unread.
+	testIDs    []string
+	dictionary []*medrelv1.Mention
+	report     string
+	digests    map[string]string
+	knowledge  known
 }
 
 func inFolder(folder, name string) string {
@@ -29,20 +33,27 @@ func inFolder(folder, name string) string {
 }
 
 func readSources(r *recipe.Recipe, folder string) (*sources, error) {
-	s := &sources{digests: map[string]string{}}
+	s := &sources{testIDs: slices.Clone(r.Data.TestIDs), digests: map[string]string{}}
 	met := map[string]bool{}
 	for _, name := range slices.Concat(r.Data.Train, r.Data.Development) {
 		if err := s.addDigest(folder, name); err != nil {
 			return nil, err
 		}
-		documents, err := formats.ReadFile(inFolder(folder, name), formats.ReadOptions{})
+		source, err := corpus.Read(inFolder(folder, name), r.Task.Proto())
 		if err != nil {
 			return nil, err
 		}
-		for _, doc := range documents {
+		s.dictionary, s.report = append(s.dictionary, source.Dictionary...), s.report+source.Report
+		for _, doc := range source.Documents {
+			part := corpus.Development
+			if slices.Contains(r.Data.Train, name) {
+				part = corpus.PartOf(doc, r.Data.DevelopmentShare, r.Data.TestShare)
+			}
 			switch met[doc.GetId()] = true; {
 			case slices.Contains(r.Data.TestIDs, doc.GetId()):
-			case slices.Contains(r.Data.DevelopmentIDs, doc.GetId()), !slices.Contains(r.Data.Train, name):
+			case part == corpus.Test:
+				s.testIDs = append(s.testIDs, doc.GetId())
+			case part == corpus.Development, slices.Contains(r.Data.DevelopmentIDs, doc.GetId()):
 				s.development = append(s.development, doc)
 			default:
 				s.train = append(s.train, doc)

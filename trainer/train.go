@@ -71,6 +71,7 @@ func NewRun(ctx context.Context, r *recipe.Recipe, options Options) (*Run, error
 	if sources.knowledge, err = readKnowledge(ctx, r, options.Data); err != nil {
 		return nil, err
 	}
+	fmt.Fprint(options.Progress, sources.report)
 	encoder, err := sources.encoder(ctx, r, options)
 	if err != nil {
 		return nil, err

@@ -31,7 +31,7 @@ func (r *Recipe) check() error {
 	}
 	share := func(x float64) bool { return x >= 0 && x < 1 }
 	e, n, t := r.Encoder, r.Network, r.Training
-	chosen := len(r.Data.Development)+len(r.Data.DevelopmentIDs) > 0
+	chosen := len(r.Data.Development)+len(r.Data.DevelopmentIDs) > 0 || r.Data.DevelopmentShare > 0
 	given := task.GivenPairs(r.Task.Proto())
 	perPair, perInstance, words := slices.Contains(pairwise.Families, r.Family), r.Family == rpcnn.Family, r.ReadsWords()
 	annotated := slices.Concat(r.Data.Train, r.Data.Development, r.Publish.HeldOut)
@@ -48,6 +48,10 @@ func (r *Recipe) check() error {
 		{
 			!slices.ContainsFunc(r.Data.TestIDs, func(id string) bool { return slices.Contains(r.Data.DevelopmentIDs, id) }),
 			"no document may be in both data.development_ids and data.test_ids",
+		},
+		{
+			share(r.Data.DevelopmentShare) && share(r.Data.TestShare) && share(r.Data.DevelopmentShare+r.Data.TestShare),
+			"data.development_share and data.test_share must be at least 0, and below 1 together",
 		},
 		{chosen || given || t.Threshold != 0, "give data.development to choose the threshold on, or set training.threshold"},
 		{words || e.Name != "", "encoder.name must be a Hugging Face model or a folder"},

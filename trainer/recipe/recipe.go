@@ -68,6 +68,9 @@ type Data struct {
 	// These name documents of those files that are not to be trained on.
 	DevelopmentIDs []string `yaml:"development_ids"`
 	TestIDs        []string `yaml:"test_ids"`
+	// These set aside shares of data.train, by the hash of each text.
+	DevelopmentShare float64 `yaml:"development_share"`
+	TestShare        float64 `yaml:"test_share"`
 }
 
 // Encoder is the pretrained encoder and how it is tuned.
