@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/calibration"
 	"github.com/medrel/medrel/internal/decision"
 )
 
@@ -12,20 +13,28 @@ func respond(
 	req *medrelv1.ExtractRequest, model *medrelv1.Model, sentences []*medrelv1.Span, paired *medrelv1.GenerateResponse, scores []*medrelv1.CandidateScore,
 ) *medrelv1.ExtractResponse {
 	task := model.GetManifest().GetTask()
+	calibration.Apply(model.GetManifest().GetCalibration(), scores)
 	scored := decision.Scored{
 		Task: task, Entities: paired.GetEntities(), Candidates: paired.GetCandidates(), Scores: scores,
 		Given: req.GetPairs() == medrelv1.PairSource_PAIR_SOURCE_GIVEN,
 	}
-	choices := scored.Decide(func(label string) float32 {
+	threshold := func(label string) float32 {
 		if req.Threshold != nil {
 			return req.GetThreshold()
 		}
 		return model.GetManifest().GetThresholds()[label]
-	})
+	}
+	choices := scored.Decide(threshold)
 	response := &medrelv1.ExtractResponse{
 		DocumentId: req.GetDocument().GetId(), Model: model.GetName(), ModelVersion: model.GetVersion(),
 		Mentions: paired.GetMentions(), Entities: paired.GetEntities(), RelatesMentions: task.GetRelatesMentions(),
 		Relations: relations(req.GetDocument().GetText(), sentences, choices), Notices: notices(req, task, paired, scores),
+	}
+	if req.GetExplain() {
+		response.HeldBack = relations(req.GetDocument().GetText(), sentences, scored.HeldBack(threshold))
+		for _, r := range response.GetHeldBack() {
+			r.BelowThreshold = r.GetProbability() < threshold(r.GetType())
+		}
 	}
 	if task.GetTemporal() {
 		response.Timeline = decision.Timeline(paired.GetEntities(), choices)
@@ -41,7 +50,9 @@ func relations(text string, sentences []*medrelv1.Span, choices []decision.Choic
 	quoted := make([]*medrelv1.Evidence, len(sentences))
 	found := make([]*medrelv1.Relation, len(choices))
 	for i, c := range choices {
-		found[i] = &medrelv1.Relation{Type: c.Label, Head: c.Head, Tail: c.Tail, Probability: c.Probability, ContextCut: c.Score.GetContextCut()}
+		found[i] = &medrelv1.Relation{
+			Type: c.Label, Head: c.Head, Tail: c.Tail, Probability: c.Probability, Assertion: c.Assertion, ContextCut: c.Score.GetContextCut(),
+		}
 		for _, s := range c.Score.GetEvidence() {
 			if quoted[s] == nil {
 				start, end := sentences[s].GetStart(), sentences[s].GetEnd()

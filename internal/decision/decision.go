@@ -21,11 +21,12 @@ type Scored struct {
 	Given bool
 }
 
-// Choice is a relation to report.
+// Choice is a relation to report, or to hold back.
 type Choice struct {
 	Head, Tail  int32
 	Label       string
 	Probability float32
+	Assertion   medrelv1.RelationAssertion
 	// Score is the one that holds its evidence.
 	Score *medrelv1.CandidateScore
 }
@@ -39,24 +40,31 @@ func (c Choice) addTo(graph *temporal.Graph) temporal.Outcome {
 	return graph.Add(int(c.Head), int(c.Tail), temporal.Merge(c.Label))
 }
 
-// Decide returns the relations that reach their label's threshold: between
-// concepts the most probable first, and between mentions in the order of the text.
-func (s Scored) Decide(threshold func(label string) float32) []Choice {
+// choices returns what each score says, in their order.
+func (s Scored) choices() []Choice {
 	choices := make([]Choice, len(s.Scores))
 	for i, score := range s.Scores {
 		c := s.Candidates[score.GetCandidate()]
-		choices[i] = Choice{c.GetHead(), c.GetTail(), score.GetLabel(), score.GetProbability(), score}
+		choices[i] = Choice{c.GetHead(), c.GetTail(), score.GetLabel(), score.GetProbability(), s.assertionOf(c, score.GetLabel()), score}
 	}
 	switch {
 	case s.Given:
 		s.ruleOutNoLink(choices)
 	case s.Task.GetRelatesMentions():
 		choices = s.joinOrders(choices)
-		fallthrough
-	default:
-		choices = slices.DeleteFunc(choices, func(c Choice) bool { return c.Probability < threshold(c.Label) })
 	}
+	return choices
+}
+
+func rank(choices []Choice) []Choice {
 	slices.SortStableFunc(choices, func(a, b Choice) int { return cmp.Compare(b.Probability, a.Probability) })
+	return choices
+}
+
+// Decide returns the relations that reach their label's threshold and that the wording does
+// not rule out: between concepts the most probable first, and between mentions in the order of the text.
+func (s Scored) Decide(threshold func(label string) float32) []Choice {
+	choices := rank(slices.DeleteFunc(s.choices(), func(c Choice) bool { return !s.Given && !c.passes(threshold) }))
 	if !s.Task.GetRelatesMentions() {
 		return s.bestOfEach(choices)
 	}

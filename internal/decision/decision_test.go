@@ -93,3 +93,27 @@ func TestARelationThatSeveralPassagesStateIsReportedOnce(t *testing.T) {
 	s.Task.RelatesMentions, s.Task.Temporal = false, false
 	assert.Equal(t, []string{"0 BEFORE 1 0.90", "1 OVERLAP 0 0.80"}, decide(s))
 }
+
+func TestTheWordingHoldsBackOnlyAnAdverseEffect(t *testing.T) {
+	s := decision.Scored{Task: &medrelv1.Task{Relations: []*medrelv1.RelationType{{Label: "HARMS", AdverseEffect: true}, {Label: "TREATS"}}}}
+	for _, pair := range []struct {
+		tail          int32
+		assertion     medrelv1.RelationAssertion
+		harms, treats float32
+	}{
+		{1, medrelv1.RelationAssertion_RELATION_ASSERTION_INDICATION, 0.9, 0.8},
+		{2, medrelv1.RelationAssertion_RELATION_ASSERTION_SUSPECTED, 0.7, 0.1},
+		{2, medrelv1.RelationAssertion_RELATION_ASSERTION_SUSPECTED, 0.3, 0.2}, // another passage
+	} {
+		at := int32(len(s.Candidates))
+		s.Candidates = append(s.Candidates, &medrelv1.Candidate{Tail: pair.tail, Assertion: pair.assertion})
+		s.Scores = append(s.Scores,
+			&medrelv1.CandidateScore{Candidate: at, Label: "HARMS", Probability: pair.harms}, &medrelv1.CandidateScore{Candidate: at, Label: "TREATS", Probability: pair.treats})
+	}
+	assert.Equal(t, []string{"0 TREATS 1 0.80", "0 HARMS 2 0.70"}, decide(s))
+	var rest []string
+	for _, c := range s.HeldBack(func(string) float32 { return 0.5 }) {
+		rest = append(rest, fmt.Sprintf("%s %d %.1f %v", c.Label, c.Tail, c.Probability, c.Assertion))
+	}
+	assert.Equal(t, []string{"HARMS 1 0.9 RELATION_ASSERTION_INDICATION", "TREATS 2 0.2 RELATION_ASSERTION_UNSPECIFIED"}, rest)
+}

@@ -22,6 +22,16 @@ const (
 // verbs put well-known labels in words. Any other label is shown as it is.
 var verbs = map[string]string{"CID": "induces"}
 
+var relationWords = map[medrelv1.RelationAssertion]string{
+	medrelv1.RelationAssertion_RELATION_ASSERTION_SUSPECTED:    "suspected",
+	medrelv1.RelationAssertion_RELATION_ASSERTION_DENIED:       "cause denied",
+	medrelv1.RelationAssertion_RELATION_ASSERTION_NEGATED:      "negated",
+	medrelv1.RelationAssertion_RELATION_ASSERTION_HYPOTHETICAL: "hypothetical",
+	medrelv1.RelationAssertion_RELATION_ASSERTION_SOMEONE_ELSE: "someone else",
+	medrelv1.RelationAssertion_RELATION_ASSERTION_INDICATION:   "given for it",
+	medrelv1.RelationAssertion_RELATION_ASSERTION_LISTED:       "only listed",
+}
+
 // terminal measures alike in every locale, so that output does not depend on one.
 var terminal = &runewidth.Condition{StrictEmojiNeutral: true}
 
@@ -36,9 +46,10 @@ func writeTable(out *output, doc *medrelv1.Document, result *medrelv1.ExtractRes
 	case len(result.GetTimeline()) > 0:
 		writeTimeline(out, result)
 	default:
-		writeEntities(out, result.GetEntities())
+		writeEntities(out, result)
 		writeRelations(out, result)
 	}
+	writeHeldBack(out, result)
 	for _, notice := range result.GetNotices() {
 		out.row("")
 		writeWrapped(out, "Note: ", "      ", notice)
@@ -46,7 +57,8 @@ func writeTable(out *output, doc *medrelv1.Document, result *medrelv1.ExtractRes
 	return nil
 }
 
-func writeEntities(out *output, entities []*medrelv1.Entity) {
+func writeEntities(out *output, result *medrelv1.ExtractResponse) {
+	entities := result.GetEntities()
 	if len(entities) == 0 {
 		out.printf("\nNo entities found.\n")
 		return
@@ -66,8 +78,20 @@ func writeEntities(out *output, entities []*medrelv1.Entity) {
 		if len(e.GetMentions()) == 1 {
 			mentions = "1 mention"
 		}
-		out.row(indent, "", padded(OneLine(e.GetName()), nameWidth), padded(conceptOf(e), conceptWidth), mentions)
+		out.row(indent, "", padded(OneLine(e.GetName()), nameWidth), padded(conceptOf(e), conceptWidth), mentions+sharedAssertion(result, e))
 	}
+}
+
+// sharedAssertion is the word for an entity whose mentions are all negated, say, or else empty.
+func sharedAssertion(result *medrelv1.ExtractResponse, e *medrelv1.Entity) (word string) {
+	for i, m := range e.GetMentions() {
+		own := assertionWords[result.GetMentions()[m].GetAssertion()]
+		if i > 0 && own != word {
+			return ""
+		}
+		word = own
+	}
+	return word
 }
 
 func writeRelations(out *output, result *medrelv1.ExtractResponse) {
@@ -80,9 +104,7 @@ func writeRelations(out *output, result *medrelv1.ExtractResponse) {
 		if i > 0 {
 			out.row("")
 		}
-		head, tail := result.GetEntities()[r.GetHead()].GetName(), result.GetEntities()[r.GetTail()].GetName()
-		statement := fmt.Sprintf("%s ─%s→ %s", head, cmp.Or(verbs[r.GetType()], r.GetType()), tail)
-		writeWrapped(out, fmt.Sprintf("%s%.2f  ", indent, r.GetProbability()), strings.Repeat(" ", 8), statement)
+		writeStatement(out, result, r)
 		for j, evidence := range r.GetEvidence() {
 			if j > 0 {
 				out.row("", strings.TrimRight(quoteBar, " "))
@@ -90,6 +112,31 @@ func writeRelations(out *output, result *medrelv1.ExtractResponse) {
 			writeWrapped(out, quoteBar, quoteBar, evidence.GetText())
 		}
 	}
+}
+
+func writeHeldBack(out *output, result *medrelv1.ExtractResponse) {
+	if len(result.GetHeldBack()) > 0 {
+		out.printf("\nNot reported\n")
+	}
+	for _, r := range result.GetHeldBack() {
+		writeStatement(out, result, r)
+	}
+}
+
+func writeStatement(out *output, result *medrelv1.ExtractResponse, r *medrelv1.Relation) {
+	head, tail := result.GetEntities()[r.GetHead()].GetName(), result.GetEntities()[r.GetTail()].GetName()
+	statement := fmt.Sprintf("%s ─%s→ %s", head, cmp.Or(verbs[r.GetType()], r.GetType()), tail)
+	var remarks []string
+	if words := relationWords[r.GetAssertion()]; words != "" {
+		remarks = append(remarks, words)
+	}
+	if r.GetBelowThreshold() {
+		remarks = append(remarks, "below the threshold")
+	}
+	if remarks != nil {
+		statement += " (" + strings.Join(remarks, "; ") + ")"
+	}
+	writeWrapped(out, fmt.Sprintf("%s%.2f  ", indent, r.GetProbability()), strings.Repeat(" ", 8), statement)
 }
 
 // writeWrapped breaks text at spaces, or anywhere in a run too long for a line,

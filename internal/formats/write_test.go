@@ -28,6 +28,7 @@ func write(t require.TestingT, format string, doc *medrelv1.Document, result *me
 
 func TestTable(t *testing.T) {
 	table, _ := write(t, "table", &medrelv1.Document{}, &medrelv1.ExtractResponse{
+		Mentions: make([]*medrelv1.Mention, 3),
 		Entities: []*medrelv1.Entity{
 			{Type: "Disease", Name: "肝炎", Mentions: []int32{0}},
 			{Type: "Chemical", Name: "lithium", ConceptId: "D008094", Mentions: []int32{1, 2}},

@@ -1,6 +1,7 @@
 package offsets
 
 import (
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -90,7 +91,7 @@ func FromCodePoints(result *medrelv1.ExtractResponse, text string, to medrelv1.O
 			f.Start, f.End = ruler.Units(f.GetStart()), ruler.Units(f.GetEnd())
 		}
 	}
-	for _, r := range result.GetRelations() {
+	for _, r := range slices.Concat(result.GetRelations(), result.GetHeldBack()) {
 		for _, e := range r.GetEvidence() {
 			e.Start, e.End = ruler.Units(e.GetStart()), ruler.Units(e.GetEnd())
 		}

@@ -64,7 +64,7 @@ async function loadModel(signal) {
 async function refresh(signal) {
   await loadModel(signal);
   if (!input) return show(undefined);
-  const request = { ...input, model: model.name, threshold: threshold.value() };
+  const request = { ...input, model: model.name, threshold: threshold.value(), explain: byId("explain").checked };
   const response = await api.extract(request, signal);
   show({ request, response, results: resultsOf(response) });
 }
@@ -155,6 +155,7 @@ threshold.onChange(() =>
   }),
 );
 byId("model").onchange = () => attempt("Changing the model…", refresh);
+byId("explain").onchange = () => attempt("Reading…", refresh);
 byId("document").onchange = () => {
   byId("patient").value = "";
   showDocument();

@@ -25,6 +25,8 @@ const (
 	statusSystem = base + "status"
 	meshSystem   = "https://www.nlm.nih.gov/mesh"
 
+	causalitySystem = "http://terminology.hl7.org/CodeSystem/adverse-event-causality-assess"
+
 	// inducedLabel is the one relation that is an adverse event.
 	inducedLabel = "CID"
 )
@@ -32,6 +34,7 @@ const (
 var (
 	namespace   = uuid.NewSHA1(uuid.NameSpaceURL, []byte(base))
 	unconfirmed = coding{statusSystem, "unconfirmed-machine-finding", "Found in a note by software, and not confirmed by a clinician"}
+	possible    = coding{causalitySystem, "Possible", "Possible"}
 	meshID      = regexp.MustCompile(`^[CD]\d{6,9}$`)
 )
 
@@ -156,6 +159,10 @@ func (t *transaction) adverseEvent(relation *medrelv1.Relation) *adverseEvent {
 		}
 		details = append(details, extension{URL: base + "StructureDefinition/evidence", Extension: span})
 	}
+	assessments := []causality{{concept{[]coding{unconfirmed}, "Unconfirmed machine finding"}}}
+	if relation.GetAssertion() == medrelv1.RelationAssertion_RELATION_ASSERTION_SUSPECTED {
+		assessments = append(assessments, causality{concept{[]coding{possible}, "The note only suspects this cause"}})
+	}
 	return &adverseEvent{
 		ResourceType: "AdverseEvent", ID: idOf(t.note, key(chemical), key(disease)),
 		Contained: []substance{{"Substance", "substance", conceptOf(chemical)}}, Extension: details,
@@ -163,7 +170,7 @@ func (t *transaction) adverseEvent(relation *medrelv1.Relation) *adverseEvent {
 		Subject: referenceTo("Patient", t.source.GetPatient()), Encounter: referenceTo("Encounter", t.source.GetEncounter()),
 		SuspectEntity: []suspectEntity{{
 			Instance:  Reference{Reference: "#substance", Display: clean(chemical.GetName())},
-			Causality: []causality{{concept{[]coding{unconfirmed}, "Unconfirmed machine finding"}}},
+			Causality: assessments,
 		}},
 	}
 }

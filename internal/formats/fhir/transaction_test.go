@@ -127,3 +127,12 @@ func TestOnlyInducedDiseasesAreAdverseEvents(t *testing.T) {
 	assert.NotContains(t, string(line), "PUT")
 	assert.Equal(t, fhir.Omitted{Relations: 1, Dates: 1}, omitted)
 }
+
+func TestOnlyASuspectedCauseIsAssessedAsPossible(t *testing.T) {
+	source, result := &medrelv1.Source{Patient: "Patient/7"}, findings("tremor", "thirst")
+	result.Relations, result.HeldBack = result.GetRelations()[:1], result.GetRelations()[1:]
+	assert.NotContains(t, string(transaction(t, source, result)), "Possible")
+	assert.NotContains(t, string(transaction(t, source, result)), "thirst")
+	result.Relations[0].Assertion = medrelv1.RelationAssertion_RELATION_ASSERTION_SUSPECTED
+	assert.Contains(t, string(transaction(t, source, result)), `adverse-event-causality-assess","code":"Possible"`)
+}

@@ -27,6 +27,9 @@ func TestHAPIFindsNoErrors(t *testing.T) {
 	} {
 		lines = append(lines, transaction(t, source, findings("rash", `<b>"肝炎" 🩺</b>`)))
 	}
+	suspected := findings("rash")
+	suspected.Relations[0].Assertion = medrelv1.RelationAssertion_RELATION_ASSERTION_SUSPECTED
+	lines = append(lines, transaction(t, &medrelv1.Source{Patient: "7"}, suspected))
 	withdrawn := &medrelv1.Source{Patient: "7", Status: medrelv1.NoteStatus_NOTE_STATUS_CANCELLED}
 	lines = append(lines, transaction(t, &medrelv1.Source{Patient: "7"}, findings()), transaction(t, withdrawn, &medrelv1.ExtractResponse{Skipped: true}))
 	// The last is wrong, to show that the validator looks inside the entries.
