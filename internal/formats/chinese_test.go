@@ -54,6 +54,7 @@ func TestATableOfAbstracts(t *testing.T) {
 	for _, file := range []string{
 		"ID\tTitle\tAbstract\n7\t\"治未病\"初探\t目的：甲,乙\n",
 		"\ufeffID\tTitle\tAbstract\t\r\n\r\n7\t\"\"\"治未病\"\"初探\"\t\"目的：甲,乙\"\t\r\n",
+		"Year; Abstract; Title; ID\n2011;目的：甲,乙;\"\"\"治未病\"\"初探\";7\n",
 		"id,title,abstract\n7,\"\"\"治未病\"\"初探\",\"目的：甲,乙\"",
 	} {
 		doc := readOne(t, file)

@@ -5,12 +5,9 @@ import (
 	"io"
 	"iter"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/fault"
 )
 
@@ -41,27 +38,6 @@ func ReadColumns(path string, names []string, row func(cells []string) error) er
 	return nil
 }
 
-var abstractsHeader = regexp.MustCompile(`(?i)^\s*"?id"?[\t,;]"?title"?[\t,;]"?abstract"?[\t,;]*[\r\n]`)
-
-// readAbstracts reads a table of ID, Title and Abstract, as the TCM corpus has its literature.
-func readAbstracts(src *source) documents {
-	return func(yield func(*medrelv1.Document, error) bool) {
-		for cells, err := range newNamedTable(src).rows([]string{"ID", "Title", "Abstract"}) {
-			var doc *medrelv1.Document
-			if err == nil {
-				title, abstract := cells[1], cells[2]
-				doc = &medrelv1.Document{Id: cells[0], Text: strings.TrimSpace(title + " " + abstract), TitleEnd: int32(utf8.RuneCountInString(title))}
-				if doc.GetText() == "" {
-					doc, err = nil, skip(doc, emptyRow)
-				}
-			}
-			if !yield(doc, err) {
-				return
-			}
-		}
-	}
-}
-
 // namedTable reads a table whose columns are known by name. Corpora write such
 // tables with tabs and no quoting, and spreadsheets save them again with any.
 type namedTable struct {
@@ -81,6 +57,10 @@ func (t *namedTable) rows(names []string) iter.Seq2[[]string, error] {
 			yield(nil, fileError(t.src.name, t.src.locate(err, 0, "")))
 			return
 		}
+		width := len(header)
+		for strings.TrimSpace(header[width-1]) == "" {
+			width--
+		}
 		for {
 			cells, err := t.next()
 			switch {
@@ -92,7 +72,7 @@ func (t *namedTable) rows(names []string) iter.Seq2[[]string, error] {
 			case err == nil && (allBlank(cells) || slices.Equal(cells, header)): // joined files repeat it
 				continue
 			case err == nil:
-				cells, err = t.pick(cells, len(header), places)
+				cells, err = t.pick(cells, width, places)
 			}
 			if !yield(cells, t.src.locate(err, t.first, "")) {
 				return
@@ -134,9 +114,9 @@ func (t *namedTable) next() ([]string, error) {
 	return cells, err
 }
 
-// pick lets the last column hold tabs.
+// pick lets the last column hold tabs, if it is one of those picked.
 func (t *namedTable) pick(cells []string, width int, places []int) ([]string, error) {
-	if len(cells) > width && t.delimiter == '\t' {
+	if len(cells) > width && t.delimiter == '\t' && slices.Contains(places, width-1) {
 		cells = append(cells[:width-1], strings.Join(cells[width-1:], "\t"))
 	}
 	if len(cells) <= slices.Max(places) || !allBlank(cells[min(width, len(cells)):]) {

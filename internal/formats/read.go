@@ -60,7 +60,7 @@ var inputFormats = []inputFormat{
 	{"pubtator", isPubTator, readPubTator, []string{".pubtator"}},
 	{"csv", hasTextColumn, readRows(",;\t|"), []string{".csv"}},
 	{"tsv", hasTextColumn, readRows("\t,;|"), []string{".tsv"}},
-	{"abstracts", abstractsHeader.Match, readAbstracts, nil},
+	{"abstracts", isAbstracts, readAbstracts, nil},
 	{"brat", isBrat, one(readBrat), []string{".ann"}},
 	{"text", isProse, one(readPlainText), nil},
 }
