@@ -104,7 +104,9 @@ func (l *documentLessons) relationTensors(e *corpus.Example, random *rand.Rand) 
 	}
 	kept := pairing.SampleNegatives(related, ratio, random.Uint64())
 
-	inputs, rows := batchTensors(e.Layout.Batch(e.Pairs, e.Own.Start))
+	batch := e.Layout.Batch(e.Pairs, e.Own.Start)
+	hideKnowledge(batch.Features, l.Manifest.GetFeatures(), l.Recipe.Training.HideKnowledge, random)
+	inputs, rows := batchTensors(batch)
 	gold, weights := document.NewMatrix(rows, document.LogitWidth(t)), document.NewMatrix(rows, document.LogitWidth(t))
 	for c, first := range firsts {
 		if _, sampled := slices.BinarySearch(kept, c); sampled || ratio == 0 && !task.GivenPairs(t) {
