@@ -65,7 +65,7 @@ func TestEachMistakeIsShownUnderItsKind(t *testing.T) {
 		got[kind.Title] = kind.Worst[0].Tail.ID + ":" + kind.Worst[0].Cause
 	}
 	assert.Equal(t, map[string]string{
-		"Reported wrongly": "fever:", "Missed": "thirst:", "Held back wrongly": "gout:denied", "Never scored": "unmentioned:no mention has the tail's id",
+		"Reported wrongly": "fever:", "Missed": "thirst:", "Held back wrongly": "gout:denied", "Never scored": "unmentioned:the tail was not found or not linked",
 	}, got)
 	const first, second = "Lithium caused tremor and thirst, not gout.", "Later came acne and fever."
 	assert.Equal(t, []string{first, second, first, first, first}, render(t, "m", a)["blockquote"])
@@ -85,7 +85,7 @@ func TestTheCurveLeavesOutWhatNoThresholdReports(t *testing.T) {
 
 func TestAPageWithNothingToDraw(t *testing.T) {
 	empty := client.Result{Document: &medrelv1.Document{Relations: []*medrelv1.ConceptRelation{{Type: "CID", HeadId: "C", TailId: "D"}}}}
-	assert.Contains(t, render(t, "m", analyse(t, cid, true, empty))["span"], "no mention has either id")
+	assert.Contains(t, render(t, "m", analyse(t, cid, true, empty))["span"], "neither was found and linked")
 	links := render(t, "m", nil)
 	assert.Empty(t, links["svg"])
 	assert.Contains(t, links["td"], "0.286")

@@ -116,9 +116,9 @@ func (w wrong) cause() string {
 	case head && tail:
 		return "too far apart, or of other types"
 	case head:
-		return "no mention has the tail's id"
+		return "the tail was not found or not linked"
 	case tail:
-		return "no mention has the head's id"
+		return "the head was not found or not linked"
 	}
-	return "no mention has either id"
+	return "neither was found and linked"
 }
