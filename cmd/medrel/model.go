@@ -83,24 +83,16 @@ func showModel(c call) error {
 	if c.json {
 		return printJSON(reply)
 	}
-	model, manifest := reply.GetModel(), reply.GetModel().GetManifest()
+	model := reply.GetModel()
 	var lines []string
 	if model.GetRevision() > 0 {
 		lines = append(lines, "Revision: "+revision(model))
 	}
-	lines = append(lines, "Digest: "+model.GetVersion(), "Family: "+manifest.GetFamily())
+	lines = append(lines, "Digest: "+model.GetVersion())
 	if status := reply.GetStatus(); status != nil {
 		lines = append(lines, fmt.Sprintf("Runs on: %s, in %s", status.GetDevice(), status.GetPrecision()))
 	}
-	for _, r := range manifest.GetTask().GetRelations() {
-		lines = append(lines, fmt.Sprintf("Relation: %s from %s to %s", r.GetLabel(), r.GetHeadType(), r.GetTailType()))
-	}
-	for _, credit := range manifest.GetCredits() {
-		lines = append(lines, "Credit: "+credit)
-	}
-	if card := strings.TrimSpace(reply.GetCard()); card != "" {
-		lines = append(append(lines, ""), strings.Split(card, "\n")...)
-	}
+	lines = append(append(lines, ""), strings.Split(strings.TrimSpace(reply.GetCard()), "\n")...)
 	for _, line := range lines {
 		// An imported card could hold a terminal's control characters.
 		text := strings.TrimLeft(line, " ")

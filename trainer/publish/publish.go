@@ -52,7 +52,7 @@ func (p *Publisher) Evaluate(ctx context.Context, built *bundle.Bundle) (*bundle
 	if !p.trial.unseen() {
 		measured = nil
 	}
-	finished, err := withCard(ctx, built, p.recipe, p.trial, measured)
+	finished, err := withCard(ctx, built, p.trial, measured)
 	return finished, measured, err
 }
 
