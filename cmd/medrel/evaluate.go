@@ -15,6 +15,7 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/client"
 	"github.com/medrel/medrel/internal/formats"
+	"github.com/medrel/medrel/internal/knowledge"
 	"github.com/medrel/medrel/trainer/evaluation"
 )
 
@@ -82,6 +83,8 @@ func (e evaluateFlags) run(ctx context.Context, c *client.Client, corpus []*medr
 			return nil, errors.New("--held-out: the model's recipe has no data.test_ids")
 		}
 	}
+	// The articles that are not scored are left out too, as the model may have learned from them.
+	choice := knowledge.LeavingOut(nil, corpus)
 	if corpus, err = client.Choose(corpus, only, e.except); err != nil {
 		return nil, err
 	}
@@ -89,7 +92,7 @@ func (e evaluateFlags) run(ctx context.Context, c *client.Client, corpus []*medr
 	if e.entities == "" && client.FindsMentions(model.GetManifest()) {
 		sources = append(sources, entitySources["find"])
 	}
-	return evaluation.Run(ctx, c, model, corpus, sources)
+	return evaluation.Run(ctx, c, model, corpus, sources, choice)
 }
 
 func (e evaluateFlags) write(report *evaluation.Report, page *renameio.PendingFile) error {

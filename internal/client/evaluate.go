@@ -11,6 +11,7 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/bundle"
 	"github.com/medrel/medrel/internal/formats"
+	"github.com/medrel/medrel/internal/knowledge"
 	"github.com/medrel/medrel/internal/metrics"
 	"github.com/medrel/medrel/internal/task"
 )
@@ -24,6 +25,8 @@ type Evaluation struct {
 	// its response, with the pairs that were not reported in HeldBack. A document
 	// with no mentions to give has no response.
 	Results []Result
+	// KnowledgeVersion is the digest of the snapshot that the model read, if it read one.
+	KnowledgeVersion string
 }
 
 // FindsMentions says whether a model can be run on raw text.
@@ -33,7 +36,10 @@ func FindsMentions(manifest *medrelv1.Manifest) bool {
 
 // Evaluate runs a model once over an annotated corpus, and scores what a default
 // request reports. A document that fails is an error, since leaving it out would change the figures.
-func (c *Client) Evaluate(ctx context.Context, model *medrelv1.Model, corpus []*medrelv1.Document, entities medrelv1.EntitySource) (*Evaluation, error) {
+// Knowledge from the corpus's own articles is left out, unless choice, which may be nil, keeps it.
+func (c *Client) Evaluate(
+	ctx context.Context, model *medrelv1.Model, corpus []*medrelv1.Document, entities medrelv1.EntitySource, choice *medrelv1.KnowledgeChoice,
+) (*Evaluation, error) {
 	manifest := model.GetManifest()
 	if manifest.GetTask().GetRelatesMentions() {
 		return c.evaluateLinks(ctx, model, corpus, entities)
@@ -52,7 +58,7 @@ func (c *Client) Evaluate(ctx context.Context, model *medrelv1.Model, corpus []*
 		return nil, errors.New("the corpus has no mentions to compare with: give an annotated one, such as a PubTator file")
 	}
 
-	request := &medrelv1.ExtractRequest{Model: model.GetVersion(), Entities: entities, Threshold: new(float32)}
+	request := &medrelv1.ExtractRequest{Model: model.GetVersion(), Entities: entities, Knowledge: knowledge.LeavingOut(choice, corpus), Threshold: new(float32)}
 	for result, err := range c.Extract(ctx, Each(asked), request) {
 		if err := cmp.Or(err, result.Failure); err != nil {
 			return nil, err
@@ -63,6 +69,11 @@ func (c *Client) Evaluate(ctx context.Context, model *medrelv1.Model, corpus []*
 			}
 			return r.GetBelowThreshold()
 		})
+		if read := result.Response.GetKnowledgeVersion(); read != "" {
+			if evaluation.KnowledgeVersion = cmp.Or(evaluation.KnowledgeVersion, read); evaluation.KnowledgeVersion != read {
+				return nil, errors.New("knowledge was imported during the evaluation: run it again, or name one snapshot")
+			}
+		}
 		evaluation.Pairs += linkedPairs(result.Response)
 		evaluation.Results = append(evaluation.Results, result)
 	}

@@ -29,6 +29,8 @@ type Pass struct {
 	*client.Evaluation
 	// Given says that the mentions were the corpus's own.
 	Given bool
+	// KeepArticles says that knowledge from the corpus's own articles was not left out.
+	KeepArticles bool
 	// Analysis is nil for a task that relates mentions.
 	Analysis *Analysis
 }
@@ -59,14 +61,16 @@ type Part struct {
 }
 
 // Run evaluates a model once with each source of mentions.
-func Run(ctx context.Context, c *client.Client, model *medrelv1.Model, corpus []*medrelv1.Document, sources []medrelv1.EntitySource) (*Report, error) {
+func Run(
+	ctx context.Context, c *client.Client, model *medrelv1.Model, corpus []*medrelv1.Document, sources []medrelv1.EntitySource, choice *medrelv1.KnowledgeChoice,
+) (*Report, error) {
 	report := &Report{Model: model, Documents: len(corpus)}
 	for _, source := range sources {
-		result, err := c.Evaluate(ctx, model, corpus, source)
+		result, err := c.Evaluate(ctx, model, corpus, source, choice)
 		if err != nil {
 			return nil, err
 		}
-		pass := Pass{Evaluation: result, Given: source == medrelv1.EntitySource_ENTITY_SOURCE_GIVEN}
+		pass := Pass{Evaluation: result, Given: source == medrelv1.EntitySource_ENTITY_SOURCE_GIVEN, KeepArticles: choice.GetKeepArticles()}
 		if t := model.GetManifest().GetTask(); !t.GetRelatesMentions() {
 			if pass.Analysis, err = Analyse(ctx, t, result.Results, pass.Given); err != nil {
 				return nil, err

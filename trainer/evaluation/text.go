@@ -18,6 +18,17 @@ func (p Pass) Title() string {
 	return "Raw text"
 }
 
+// Knowledge says what the model read besides the text, and whether that could give the answers away.
+func (p Pass) Knowledge() string {
+	switch {
+	case p.KnowledgeVersion == "":
+		return "none"
+	case p.KeepArticles:
+		return fmt.Sprintf("%.12s, with the corpus's own articles, so NOT leak-free", p.KnowledgeVersion)
+	}
+	return fmt.Sprintf("%.12s, without the corpus's own articles", p.KnowledgeVersion)
+}
+
 // Row is a Part and its name.
 type Row struct {
 	Name string
@@ -44,6 +55,7 @@ func (r *Report) WriteText(w io.Writer) error {
 		}
 		if pass.Analysis != nil {
 			pass.Analysis.writeText(&text)
+			fmt.Fprintf(&text, "Knowledge: %s\n", pass.Knowledge())
 		}
 	}
 	_, err := io.WriteString(w, text.String())
@@ -76,6 +88,9 @@ func (r *Report) WriteJSON(w io.Writer) error {
 		fields := map[string]any{}
 		if pass.Pairs > 0 {
 			fields["pairs"] = pass.Pairs
+		}
+		if pass.KnowledgeVersion != "" {
+			fields["knowledgeVersion"], fields["keepArticles"] = pass.KnowledgeVersion, pass.KeepArticles
 		}
 		for _, row := range pass.Scores {
 			fields[row.Name] = metrics.Fields(row.Score)

@@ -66,11 +66,12 @@ func (p *Publisher) measure(ctx context.Context, b *bundle.Bundle) ([]*medrelv1.
 	ctx = caller.With(ctx, caller.Local())
 	var measured []*medrelv1.Measurement
 	model := &medrelv1.Model{Name: p.recipe.Name, Version: b.Digest, Manifest: b.Manifest}
+	choice := &medrelv1.KnowledgeChoice{KeepArticles: p.recipe.Knowledge.KeepArticles}
 	for _, source := range sources {
 		if source.entities == medrelv1.EntitySource_ENTITY_SOURCE_FIND && !client.FindsMentions(b.Manifest) {
 			continue
 		}
-		evaluation, err := client.New(conn).Evaluate(ctx, model, p.trial.documents, source.entities)
+		evaluation, err := client.New(conn).Evaluate(ctx, model, p.trial.documents, source.entities, choice)
 		if err != nil {
 			return nil, err
 		}
