@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -13,6 +12,7 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/bundle"
 	"github.com/medrel/medrel/internal/caller"
+	"github.com/medrel/medrel/internal/card"
 	"github.com/medrel/medrel/internal/client"
 	"github.com/medrel/medrel/internal/database"
 	"github.com/medrel/medrel/internal/fault"
@@ -46,11 +46,14 @@ func (s modelServer) GetModel(ctx context.Context, req *medrelv1.GetModelRequest
 	}
 	model := found.Proto()
 	model.Manifest = b.Manifest
-	var card []byte
+	var stored []byte
 	if slices.Contains(b.Files(), bundle.CardFile) {
-		card, err = b.Read(ctx, bundle.CardFile)
+		if stored, err = b.Read(ctx, bundle.CardFile); err != nil {
+			return nil, err
+		}
 	}
-	return &medrelv1.GetModelResponse{Model: model, Card: strings.ToValidUTF8(string(card), ""), Status: s.status(ctx, b.Digest)}, err
+	text, err := card.Of(b.Manifest, stored)
+	return &medrelv1.GetModelResponse{Model: model, Card: text, Status: s.status(ctx, b.Digest)}, err
 }
 
 // status is nil if the inference service is down, since models are managed without it.

@@ -5,6 +5,7 @@ package card
 import (
 	_ "embed"
 	"regexp"
+	"slices"
 	"strings"
 	"text/template"
 
@@ -12,6 +13,7 @@ import (
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/formats"
+	"github.com/medrel/medrel/internal/task"
 )
 
 const caution = "This model is not validated for clinical decisions. Its findings are a machine's, and need a person's review."
@@ -49,6 +51,9 @@ type sources struct {
 		Development    []string `yaml:"development"`
 		DevelopmentIDs []string `yaml:"development_ids"`
 	} `yaml:"data"`
+	Knowledge struct {
+		KeepArticles bool `yaml:"keep_articles"`
+	} `yaml:"knowledge"`
 	Publish struct {
 		HeldOut []string `yaml:"held_out"`
 	} `yaml:"publish"`
@@ -62,6 +67,7 @@ func Write(manifest *medrelv1.Manifest, trial Trial) (string, error) {
 	var text strings.Builder
 	err := card.Execute(&text, map[string]any{
 		"Manifest": manifest, "Recipe": recipe, "Trial": trial, "Scores": scoresOf(manifest), "Knowledge": knowledgeOf(manifest), "Caution": caution,
+		"Adverse": slices.ContainsFunc(manifest.GetTask().GetRelations(), task.Adverse),
 	})
 	return text.String(), err
 }

@@ -9,6 +9,7 @@ import (
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/card"
+	"github.com/medrel/medrel/internal/knowledge"
 )
 
 const caution = "not validated for clinical decisions"
@@ -36,6 +37,14 @@ func TestAManifestAloneGivesACard(t *testing.T) {
 	}
 	assert.NotContains(t, text, "3.000")
 	assert.NotContains(t, text, "private")
+}
+
+func TestACardNamesTheKnowledgeThatItsModelReads(t *testing.T) {
+	text := of(t, &medrelv1.Manifest{Features: append(knowledge.FeatureNames(), "same_sentence"), Recipe: "knowledge: {keep_articles: true}"}, "")
+	assert.Regexp(t, "imported knowledge.*: .*ctd_marker.*sider_effect", text)
+	assert.NotContains(t, text, "same_sentence")
+	assert.Contains(t, text, "not leak-free")
+	assert.Contains(t, text, "not calibrated")
 }
 
 func TestAStoredCardIsKept(t *testing.T) {
