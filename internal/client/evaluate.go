@@ -44,7 +44,18 @@ func (c *Client) Evaluate(
 	if manifest.GetTask().GetRelatesMentions() {
 		return c.evaluateLinks(ctx, model, corpus, entities)
 	}
-	given := entities == medrelv1.EntitySource_ENTITY_SOURCE_GIVEN
+	request := &medrelv1.ExtractRequest{Model: model.GetVersion(), Entities: entities, Knowledge: knowledge.LeavingOut(choice, corpus), Threshold: new(float32)}
+	evaluation, err := c.answer(ctx, manifest, corpus, request)
+	if err != nil {
+		return nil, err
+	}
+	evaluation.Scores, err = c.scoreConcepts(ctx, manifest.GetTask(), evaluation.Results, entities == medrelv1.EntitySource_ENTITY_SOURCE_GIVEN)
+	return evaluation, err
+}
+
+// answer returns an Evaluation with all but its scores.
+func (c *Client) answer(ctx context.Context, manifest *medrelv1.Manifest, corpus []*medrelv1.Document, request *medrelv1.ExtractRequest) (*Evaluation, error) {
+	given := request.GetEntities() == medrelv1.EntitySource_ENTITY_SOURCE_GIVEN
 	evaluation := &Evaluation{}
 	var asked []*medrelv1.Document
 	for _, doc := range corpus {
@@ -58,7 +69,6 @@ func (c *Client) Evaluate(
 		return nil, errors.New("the corpus has no mentions to compare with: give an annotated one, such as a PubTator file")
 	}
 
-	request := &medrelv1.ExtractRequest{Model: model.GetVersion(), Entities: entities, Knowledge: knowledge.LeavingOut(choice, corpus), Threshold: new(float32)}
 	for result, err := range c.Extract(ctx, Each(asked), request) {
 		if err := cmp.Or(err, result.Failure); err != nil {
 			return nil, err
@@ -74,20 +84,24 @@ func (c *Client) Evaluate(
 				return nil, errors.New("knowledge was imported during the evaluation: run it again, or name one snapshot")
 			}
 		}
+		keepLabelled(manifest.GetTask(), result)
 		evaluation.Pairs += linkedPairs(result.Response)
 		evaluation.Results = append(evaluation.Results, result)
 	}
+	return evaluation, nil
+}
 
+func (c *Client) scoreConcepts(ctx context.Context, t *medrelv1.Task, results []Result, given bool) (scores []metrics.Named, err error) {
 	var gold, predicted []*medrelv1.Document
-	for i, result := range evaluation.Results {
-		right, found := forScoring(manifest.GetTask(), result.Document), forScoring(manifest.GetTask(), formats.Annotate(result.Document, result.Response))
+	for i, result := range results {
+		right, found := forScoring(t, result.Document), forScoring(t, formats.Annotate(result.Document, result.Response))
 		// Documents are scored by their places, since a corpus may use an id twice.
 		right.Id, found.Id = strconv.Itoa(i), strconv.Itoa(i)
 		gold, predicted = append(gold, right), append(predicted, found)
 	}
 
 	var labels []string
-	for _, relation := range manifest.GetTask().GetRelations() {
+	for _, relation := range t.GetRelations() {
 		if !slices.Contains(labels, relation.GetLabel()) {
 			labels = append(labels, relation.GetLabel())
 		}
@@ -98,8 +112,8 @@ func (c *Client) Evaluate(
 		types   []string
 	}{
 		{"relations", medrelv1.CdrMeasure_CDR_MEASURE_RELATION, labels},
-		{"mentions", medrelv1.CdrMeasure_CDR_MEASURE_MENTION, manifest.GetTask().GetEntityTypes()},
-		{"ids", medrelv1.CdrMeasure_CDR_MEASURE_ID, manifest.GetTask().GetEntityTypes()},
+		{"mentions", medrelv1.CdrMeasure_CDR_MEASURE_MENTION, t.GetEntityTypes()},
+		{"ids", medrelv1.CdrMeasure_CDR_MEASURE_ID, t.GetEntityTypes()},
 	} {
 		var all metrics.Counts
 		var each []metrics.Named
@@ -111,15 +125,18 @@ func (c *Client) Evaluate(
 			all.AddScore(score)
 			each = append(each, metrics.Named{Name: m.name + "/" + typ, Score: score})
 		}
-		evaluation.Scores = append(evaluation.Scores, metrics.Named{Name: m.name, Score: all.Score()})
+		scores = append(scores, metrics.Named{Name: m.name, Score: all.Score()})
 		if len(each) > 1 {
-			evaluation.Scores = append(evaluation.Scores, each...)
+			scores = append(scores, each...)
 		}
 		if given {
+			if len(labels) > 1 {
+				scores = append(scores, fromTypesAlone(t, results, all.Score()))
+			}
 			break
 		}
 	}
-	return evaluation, nil
+	return scores, nil
 }
 
 // Choose keeps the documents with the ids in only, if there are any, and leaves
