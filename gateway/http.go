@@ -27,6 +27,7 @@ var routes = []func(context.Context, *runtime.ServeMux, *grpc.ClientConn) error{
 	medrelv1.RegisterModelServiceHandler,
 	medrelv1.RegisterScorerServiceHandler,
 	medrelv1.RegisterAssetServiceHandler,
+	medrelv1.RegisterKnowledgeServiceHandler,
 	medrelv1.RegisterTrainingServiceHandler,
 }
 

@@ -43,7 +43,7 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	s.register(root.PersistentFlags())
-	root.AddCommand(newSetup(s), newExtract(s), newConvert(), newServe(s), newTrain(s), newEvaluate(s), newScore(s), newTokenize(), newKey())
+	root.AddCommand(newSetup(s), newExtract(s), newConvert(), newServe(s), newTrain(s), newEvaluate(s), newScore(s), newTokenize(), newKey(), newVectors())
 	root.AddCommand(newModel(s), newKnowledge(s), newAsset(s), newTraining(s), newJob(s))
 	return root
 }
