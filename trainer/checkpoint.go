@@ -42,7 +42,7 @@ func (r *Run) identity() (string, error) {
 	return fmt.Sprintf("%.8x", sha256.Sum256(all)), err
 }
 
-func (r *Run) resume(folder string) error {
+func (r *Run) resume(folder, fold string) error {
 	identity, err := r.identity()
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func (r *Run) resume(folder string) error {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
-	r.checkpoint = filepath.Join(folder, r.recipe.Name+"-"+identity+".safetensors")
+	r.checkpoint = filepath.Join(folder, r.recipe.Name+"-"+identity+fold+".safetensors")
 	// A kill during a save leaves its partial file behind.
 	partial, _ := fs.Glob(os.DirFS(folder), "."+filepath.Base(r.checkpoint)+"*")
 	for _, name := range partial {

@@ -23,8 +23,8 @@ import (
 
 // data is a recipe's corpus made ready for its encoder.
 type data struct {
-	manifest           *medrelv1.Manifest
-	train, development []*corpus.Document
+	manifest                   *medrelv1.Manifest
+	train, development, tested []*corpus.Document
 	// files is what the model learns without its network.
 	files  map[string][]byte
 	maskID int32
@@ -66,13 +66,17 @@ func prepare(r *recipe.Recipe, s *sources, encoder *pretrained.Checkpoint) (*dat
 
 	var annotated []*medrelv1.Document
 	related := false
-	for i, source := range slices.Concat(s.train, s.development) {
+	for i, source := range slices.Concat(s.train, s.development, s.tested) {
 		document, err := corpus.Prepare(d.manifest.GetTask(), tokenizer, source)
 		if err == nil {
 			err = s.knowledge.describe(d.manifest, document)
 		}
 		if err != nil {
 			return nil, err
+		}
+		if i >= len(s.train)+len(s.development) {
+			d.tested = append(d.tested, document)
+			continue
 		}
 		annotated = append(annotated, &medrelv1.Document{Text: source.GetText(), Mentions: document.Step.GetMentions()})
 		if i >= len(s.train) {

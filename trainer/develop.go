@@ -52,19 +52,10 @@ type answer struct {
 // develop scores a network on the development data. It fits the calibration and
 // chooses each label's threshold there, unless the recipe states them.
 func develop(ctx context.Context, reader family.Reader, t *medrelv1.Task, documents []*corpus.Document, training recipe.Training) (Epoch, error) {
-	answers := make([]answer, len(documents))
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, d := range documents {
-		group.Go(func() (err error) {
-			answers[i], err = read(groupCtx, reader, t, d)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+	answers, err := readEach(ctx, reader, t, documents)
+	if err != nil {
 		return Epoch{}, err
 	}
-
 	fixed := training.Threshold
 	epoch := Epoch{Thresholds: map[string]float32{}, Calibration: calibrate(t, answers, training.Calibration, fixed)}
 	for _, relation := range t.GetRelations() {
@@ -73,7 +64,6 @@ func develop(ctx context.Context, reader family.Reader, t *medrelv1.Task, docume
 	if len(answers) == 0 {
 		return epoch, nil
 	}
-	var err error
 	if fixed == 0 && !task.GivenPairs(t) {
 		if err := chooseThresholds(t, answers, epoch.Thresholds); err != nil {
 			return Epoch{}, err
@@ -92,6 +82,19 @@ func develop(ctx context.Context, reader family.Reader, t *medrelv1.Task, docume
 	return epoch, nil
 }
 
+func readEach(ctx context.Context, reader family.Reader, t *medrelv1.Task, documents []*corpus.Document) ([]answer, error) {
+	answers := make([]answer, len(documents))
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, d := range documents {
+		group.Go(func() (err error) {
+			answers[i], err = read(groupCtx, reader, t, d)
+			return err
+		})
+	}
+	return answers, group.Wait()
+}
+
 func read(ctx context.Context, reader family.Reader, t *medrelv1.Task, d *corpus.Document) (answer, error) {
 	a := answer{Document: d, scored: decision.Scored{Task: t, Entities: d.Entities, Candidates: d.Step.GetCandidates(), Given: task.GivenPairs(t)}}
 	reading, err := reader.Read(ctx, d.Pieces)
@@ -108,24 +111,33 @@ func read(ctx context.Context, reader family.Reader, t *medrelv1.Task, d *corpus
 	return a, err
 }
 
-// scoreRelations scores what would be reported at some thresholds.
-func scoreRelations(t *medrelv1.Task, answers []answer, thresholds map[string]float32) (map[string]float64, error) {
+func (a answer) decide(thresholds map[string]float32) []decision.Choice {
+	return a.scored.Decide(func(label string) float32 { return thresholds[label] })
+}
+
+// countRelations takes a relation as right if the corpus states it, with that label.
+func countRelations(answers []answer, thresholds map[string]float32) *medrelv1.Score {
 	var right, reported, stated int
-	var gold, predicted []*medrelv1.Document
 	for _, a := range answers {
-		choices := a.scored.Decide(func(label string) float32 { return thresholds[label] })
+		choices := a.decide(thresholds)
 		reported, stated = reported+len(choices), stated+a.Stated
 		for _, c := range choices {
 			if a.Holds(c.Score.GetCandidate(), c.Label) {
 				right++
 			}
 		}
-		if t.GetTemporal() {
-			gold, predicted = append(gold, a.Source), append(predicted, a.withLinks(choices))
-		}
 	}
+	return metrics.FromCounts(right, reported-right, max(0, stated-right))
+}
+
+// scoreRelations scores what would be reported at some thresholds.
+func scoreRelations(t *medrelv1.Task, answers []answer, thresholds map[string]float32) (map[string]float64, error) {
 	if !t.GetTemporal() {
-		return map[string]float64{relationF1: metrics.FromCounts(right, reported-right, max(0, stated-right)).GetF1()}, nil
+		return map[string]float64{relationF1: countRelations(answers, thresholds).GetF1()}, nil
+	}
+	var gold, predicted []*medrelv1.Document
+	for _, a := range answers {
+		gold, predicted = append(gold, a.Source), append(predicted, a.withLinks(a.decide(thresholds)))
 	}
 	scores := map[string]float64{}
 	for name, labels := range map[string][]string{relationF1: nil, orderF1: {"BEFORE", "AFTER"}} {

@@ -29,6 +29,10 @@ func (s *sources) encoder(ctx context.Context, r *recipe.Recipe, options Options
 	case e.CBOW == nil:
 		return vectors.Random(s.trainingTexts(), e.Dimensions, reserved...), nil
 	}
+	// CBOW can take long, so the corpus is checked first.
+	if _, err := prepare(r, s, vectors.Random(nil, r.Encoder.Dimensions)); err != nil {
+		return nil, err
+	}
 	texts := s.trainingTexts()
 	for _, name := range r.Encoder.Text() {
 		if err := s.addDigest(options.Data, name); err != nil {

@@ -17,6 +17,9 @@ import (
 // sources is a recipe's corpus as it was read.
 type sources struct {
 	train, development []*medrelv1.Document
+	// In a cross-validation, tested is the fold to score, and fold its name in the checkpoint's.
+	tested []*medrelv1.Document
+	fold   string
 	// testIDs name the documents that were set aside unread.
 	testIDs    []string
 	dictionary []*medrelv1.Mention

@@ -64,6 +64,15 @@ type Run struct {
 // NewRun checks a recipe's data and encoder. If the same run was interrupted
 // before, it takes up that run's checkpoint.
 func NewRun(ctx context.Context, r *recipe.Recipe, options Options) (*Run, error) {
+	sources, err := readAll(ctx, r, options)
+	if err != nil {
+		return nil, err
+	}
+	return newRun(ctx, r, sources, options)
+}
+
+// readAll reads a recipe's corpus and knowledge.
+func readAll(ctx context.Context, r *recipe.Recipe, options Options) (*sources, error) {
 	sources, err := readSources(r, options.Data)
 	if err != nil {
 		return nil, err
@@ -72,6 +81,10 @@ func NewRun(ctx context.Context, r *recipe.Recipe, options Options) (*Run, error
 		return nil, err
 	}
 	fmt.Fprint(options.Progress, sources.report)
+	return sources, nil
+}
+
+func newRun(ctx context.Context, r *recipe.Recipe, sources *sources, options Options) (*Run, error) {
 	encoder, err := sources.encoder(ctx, r, options)
 	if err != nil {
 		return nil, err
@@ -88,7 +101,7 @@ func NewRun(ctx context.Context, r *recipe.Recipe, options Options) (*Run, error
 		return nil, err
 	}
 	run.reader = run.learner.Reader(run.data.manifest)
-	if err := run.resume(options.Checkpoints); err != nil {
+	if err := run.resume(options.Checkpoints, sources.fold); err != nil {
 		run.Close()
 		return nil, err
 	}

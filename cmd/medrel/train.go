@@ -12,6 +12,7 @@ import (
 	"github.com/medrel/medrel/internal/bundle"
 	"github.com/medrel/medrel/internal/caller"
 	"github.com/medrel/medrel/internal/client"
+	"github.com/medrel/medrel/internal/metrics"
 	"github.com/medrel/medrel/services/inference/onnx"
 	"github.com/medrel/medrel/trainer"
 	"github.com/medrel/medrel/trainer/learner"
@@ -24,6 +25,7 @@ func newTrain(s *settings) *cobra.Command {
 	var (
 		out    string
 		detach bool
+		folds  int
 		device = string(onnx.CPU)
 	)
 	cmd := &cobra.Command{
@@ -45,9 +47,18 @@ func newTrain(s *settings) *cobra.Command {
 				return err
 			case t.server == "" && detach:
 				return errors.New("--detach needs --server")
+			case folds != 0 && (t.server != "" || out != ""):
+				return errors.New("--folds runs here and keeps no model: leave out --server and --out")
 			case t.server == "":
 				if options.Device, err = learner.ChooseDevice(onnx.Device(device), consoleLog()); err != nil {
 					return err
+				}
+				home, err := s.home()
+				if err != nil {
+					return err
+				}
+				if options.Checkpoints = filepath.Join(home, "checkpoints"); folds != 0 {
+					return crossValidate(cmd.Context(), r, folds, options)
 				}
 				return train(caller.With(cmd.Context(), caller.Local()), s, r, options, out)
 			case device != string(onnx.CPU):
@@ -63,6 +74,7 @@ func newTrain(s *settings) *cobra.Command {
 	flags.StringVar(&options.Encoder, "encoder", "", "a `folder` with a copy of the recipe's encoder, or with --server an uploaded one's digest")
 	flags.StringVar(&out, "out", "", "also write the trained parameters to this `folder`, as shipped models are kept")
 	flags.Var(choice(&device, onnx.Auto, onnx.CPU, onnx.CUDA), "device", "where to train")
+	flags.IntVar(&folds, "folds", 0, "cross-validate on this many folds of the training data, print the scores and keep no model")
 	flags.BoolVar(&detach, "detach", false, "with --server, print the job's id and do not wait")
 	t.register(flags)
 	return cmd
@@ -83,13 +95,15 @@ func trainOnServer(ctx context.Context, c *client.Client, r *recipe.Recipe, opti
 	return err
 }
 
-func train(ctx context.Context, s *settings, r *recipe.Recipe, options trainer.Options, out string) error {
-	home, err := s.home()
+func crossValidate(ctx context.Context, r *recipe.Recipe, folds int, options trainer.Options) error {
+	scores, err := trainer.CrossValidate(ctx, r, folds, options)
 	if err != nil {
 		return err
 	}
-	options.Checkpoints = filepath.Join(home, "checkpoints")
+	return metrics.WriteTable(os.Stdout, scores)
+}
 
+func train(ctx context.Context, s *settings, r *recipe.Recipe, options trainer.Options, out string) error {
 	// All that the end of a long run needs is tried before it begins.
 	if out != "" {
 		if err := bundle.CheckDir(out); err != nil {
