@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/bundle"
@@ -45,7 +46,8 @@ func (s modelServer) GetModel(ctx context.Context, req *medrelv1.GetModelRequest
 		return nil, err
 	}
 	model := found.Proto()
-	model.Manifest = b.Manifest
+	model.Manifest = proto.CloneOf(b.Manifest)
+	model.Manifest.CorpusArticles = nil // They may be the ids of notes.
 	var stored []byte
 	if slices.Contains(b.Files(), bundle.CardFile) {
 		if stored, err = b.Read(ctx, bundle.CardFile); err != nil {
