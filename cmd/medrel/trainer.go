@@ -10,6 +10,7 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/bundle"
 	"github.com/medrel/medrel/internal/database"
+	"github.com/medrel/medrel/internal/knowledge"
 	"github.com/medrel/medrel/services/inference/onnx"
 	"github.com/medrel/medrel/trainer/publish"
 	training "github.com/medrel/medrel/trainer/service"
@@ -46,8 +47,8 @@ func (b onlyBundle) Resolve(context.Context, string) (string, error) { return b.
 
 // serveAlone runs a bundle that is in no registry, on the CPU, with services of its own.
 func (s *settings) serveAlone(log *slog.Logger) publish.Serve {
-	return func(ctx context.Context, b *bundle.Bundle) (grpc.ClientConnInterface, func(), error) {
-		p := &process{settings: s, hardware: defaultHardware, capacity: defaultCapacity, log: log, bundles: onlyBundle{b}}
+	return func(ctx context.Context, b *bundle.Bundle, known *knowledge.Snapshot) (grpc.ClientConnInterface, func(), error) {
+		p := &process{settings: s, hardware: defaultHardware, capacity: defaultCapacity, log: log, bundles: onlyBundle{b}, snapshot: known}
 		conn, err := p.startOwnGateway(ctx, nil)
 		if err != nil {
 			p.close()

@@ -14,12 +14,13 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/bundle"
 	"github.com/medrel/medrel/internal/caller"
+	"github.com/medrel/medrel/internal/knowledge"
 	"github.com/medrel/medrel/internal/registry"
 	"github.com/medrel/medrel/trainer/recipe"
 )
 
-// Serve starts a gateway that runs one bundle, by its digest, until stop is called.
-type Serve func(ctx context.Context, b *bundle.Bundle) (conn grpc.ClientConnInterface, stop func(), err error)
+// Serve starts a gateway that runs one bundle, by its digest, until stop is called. known may be nil.
+type Serve func(ctx context.Context, b *bundle.Bundle, known *knowledge.Snapshot) (conn grpc.ClientConnInterface, stop func(), err error)
 
 // Publisher publishes the model of one recipe.
 type Publisher struct {
@@ -27,6 +28,9 @@ type Publisher struct {
 	serve    Serve
 	recipe   *recipe.Recipe
 	trial    trial
+	folder   string
+	// known is the recipe's knowledge, which is not read until a model is measured.
+	known *knowledge.Snapshot
 }
 
 // New reads the data to evaluate on. Call it before training, so that a bad file costs no run.
@@ -35,7 +39,7 @@ func New(models *registry.Registry, serve Serve, r *recipe.Recipe, dataFolder st
 	if err != nil {
 		return nil, err
 	}
-	return &Publisher{registry: models, serve: serve, recipe: r, trial: trial}, nil
+	return &Publisher{registry: models, serve: serve, recipe: r, trial: trial, folder: dataFolder}, nil
 }
 
 // Evaluate returns the bundle to publish, which is built with its scores and card,

@@ -55,16 +55,20 @@ var sources = []struct {
 	{"find/", "from raw text", medrelv1.EntitySource_ENTITY_SOURCE_FIND},
 }
 
-// measure runs a bundle over the trial by the same path as a caller's documents.
-func (p *Publisher) measure(ctx context.Context, b *bundle.Bundle) ([]*medrelv1.Measurement, error) {
-	conn, stop, err := p.serve(ctx, b)
+// measure runs a bundle over the trial by the same path as a caller's documents, with the recipe's knowledge.
+func (p *Publisher) measure(ctx context.Context, b *bundle.Bundle) (measured []*medrelv1.Measurement, err error) {
+	if p.known == nil {
+		if p.known, err = trainer.Knowledge(ctx, p.recipe.Knowledge, p.folder); err != nil {
+			return nil, err
+		}
+	}
+	conn, stop, err := p.serve(ctx, b, p.known)
 	if err != nil {
 		return nil, err
 	}
 	defer stop()
 	// The gateway is this process's own, and the author may have no right to extract.
 	ctx = caller.With(ctx, caller.Local())
-	var measured []*medrelv1.Measurement
 	model := &medrelv1.Model{Name: p.recipe.Name, Version: b.Digest, Manifest: b.Manifest}
 	choice := &medrelv1.KnowledgeChoice{KeepArticles: p.recipe.Knowledge.KeepArticles}
 	for _, source := range sources {
