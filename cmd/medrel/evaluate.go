@@ -25,6 +25,7 @@ type evaluateFlags struct {
 	page            string
 	except          []string
 	heldOut, asJSON bool
+	knowledge       knowledgeFlags
 }
 
 func newEvaluate(s *settings) *cobra.Command {
@@ -66,6 +67,7 @@ func newEvaluate(s *settings) *cobra.Command {
 	flags.StringSliceVar(&e.except, "except", nil, "the `ids` of documents to leave out")
 	flags.BoolVar(&e.asJSON, "json", false, "print JSON")
 	flags.StringVar(&e.page, "html", "", "also write a page with charts and the worst errors to this `file`, which quotes the corpus")
+	e.knowledge.register(flags)
 	registerInput(flags, &input)
 	t.register(flags)
 	t.hardware.register(flags)
@@ -84,7 +86,7 @@ func (e evaluateFlags) run(ctx context.Context, c *client.Client, corpus []*medr
 		}
 	}
 	// The articles that are not scored are left out too, as the model may have learned from them.
-	choice := knowledge.LeavingOut(nil, corpus)
+	choice := knowledge.LeavingOut(e.knowledge.choice(), corpus)
 	if corpus, err = client.Choose(corpus, only, e.except); err != nil {
 		return nil, err
 	}

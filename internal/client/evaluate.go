@@ -44,8 +44,8 @@ func (c *Client) Evaluate(
 	if manifest.GetTask().GetRelatesMentions() {
 		return c.evaluateLinks(ctx, model, corpus, entities)
 	}
-	request := &medrelv1.ExtractRequest{Model: model.GetVersion(), Entities: entities, Knowledge: knowledge.LeavingOut(choice, corpus), Threshold: new(float32)}
-	evaluation, err := c.answer(ctx, manifest, corpus, request)
+	request := &medrelv1.ExtractRequest{Model: model.GetVersion(), Entities: entities, Knowledge: knowledge.LeavingOut(choice, corpus), Explain: true}
+	evaluation, err := c.answer(ctx, manifest.GetTask(), corpus, request)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +54,7 @@ func (c *Client) Evaluate(
 }
 
 // answer returns an Evaluation with all but its scores.
-func (c *Client) answer(ctx context.Context, manifest *medrelv1.Manifest, corpus []*medrelv1.Document, request *medrelv1.ExtractRequest) (*Evaluation, error) {
+func (c *Client) answer(ctx context.Context, t *medrelv1.Task, corpus []*medrelv1.Document, request *medrelv1.ExtractRequest) (*Evaluation, error) {
 	given := request.GetEntities() == medrelv1.EntitySource_ENTITY_SOURCE_GIVEN
 	evaluation := &Evaluation{}
 	var asked []*medrelv1.Document
@@ -73,18 +73,12 @@ func (c *Client) answer(ctx context.Context, manifest *medrelv1.Manifest, corpus
 		if err := cmp.Or(err, result.Failure); err != nil {
 			return nil, err
 		}
-		result.Response.Relations = slices.DeleteFunc(result.Response.GetRelations(), func(r *medrelv1.Relation) bool {
-			if r.BelowThreshold = r.GetProbability() < manifest.GetThresholds()[r.GetType()]; r.GetBelowThreshold() {
-				result.Response.HeldBack = append(result.Response.HeldBack, r)
-			}
-			return r.GetBelowThreshold()
-		})
 		if read := result.Response.GetKnowledgeVersion(); read != "" {
 			if evaluation.KnowledgeVersion = cmp.Or(evaluation.KnowledgeVersion, read); evaluation.KnowledgeVersion != read {
 				return nil, errors.New("knowledge was imported during the evaluation: run it again, or name one snapshot")
 			}
 		}
-		keepLabelled(manifest.GetTask(), result)
+		keepLabelled(t, result)
 		evaluation.Pairs += linkedPairs(result.Response)
 		evaluation.Results = append(evaluation.Results, result)
 	}

@@ -3,6 +3,8 @@ package evaluation
 import (
 	"cmp"
 	"slices"
+
+	"github.com/medrel/medrel/internal/decision"
 )
 
 // Point is what one threshold scores.
@@ -24,7 +26,7 @@ func (a *Analysis) Curve() (curve Curve) {
 	for _, p := range a.pairs {
 		for _, c := range p.claims {
 			stated += count(c.stated)
-			if c.answer != nil && !c.heldBack() {
+			if c.answer != nil && !decision.RulesOut(c.answer.GetAssertion()) {
 				ranked = append(ranked, c)
 			}
 		}

@@ -8,8 +8,8 @@ import (
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/client"
+	"github.com/medrel/medrel/internal/mesh"
 	"github.com/medrel/medrel/internal/task"
-	"github.com/medrel/medrel/services/scorer/cdr"
 	"github.com/medrel/medrel/services/tokenizer/sentences"
 )
 
@@ -74,9 +74,9 @@ func (p *passage) concepts(mentions []*medrelv1.Mention) map[string]concept {
 			continue
 		}
 		for _, id := range m.GetConceptIds() {
-			c, known := all[cdr.Bare(id)]
+			c, known := all[mesh.Bare(id)]
 			if !known {
-				c = concept{id: cdr.Bare(id), sentences: map[int]bool{}}
+				c = concept{id: mesh.Bare(id), sentences: map[int]bool{}}
 			}
 			c.mentions, c.sentences[p.sentenceOf(m)] = append(c.mentions, m), true
 			all[c.id] = c
@@ -121,7 +121,7 @@ func pairsOf(t *medrelv1.Task, place int, result client.Result) []pair {
 func claimsOf(t *medrelv1.Task, result client.Result) map[[2]string][]claim {
 	claims := map[[2]string][]claim{}
 	find := func(label, head, tail string) *claim {
-		ids := [2]string{cdr.Bare(head), cdr.Bare(tail)}
+		ids := [2]string{mesh.Bare(head), mesh.Bare(tail)}
 		if task.Swapped(t, label) == label {
 			slices.Sort(ids[:])
 		}

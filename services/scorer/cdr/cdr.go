@@ -2,9 +2,8 @@
 package cdr
 
 import (
-	"strings"
-
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/mesh"
 	"github.com/medrel/medrel/internal/metrics"
 )
 
@@ -50,7 +49,7 @@ func collect(answers map[answer]bool, doc *medrelv1.Document, measure medrelv1.C
 		}
 		for _, r := range doc.GetRelations() {
 			if r.GetType() == typ {
-				answers[answer{document: doc.GetId(), first: Bare(r.GetHeadId()), second: Bare(r.GetTailId())}] = true
+				answers[answer{document: doc.GetId(), first: mesh.Bare(r.GetHeadId()), second: mesh.Bare(r.GetTailId())}] = true
 			}
 		}
 		return
@@ -62,11 +61,8 @@ func collect(answers map[answer]bool, doc *medrelv1.Document, measure medrelv1.C
 			answers[answer{document: doc.GetId(), typ: m.GetType(), start: m.GetStart(), end: m.GetEnd()}] = true
 		default:
 			for _, id := range m.GetConceptIds() {
-				answers[answer{document: doc.GetId(), typ: m.GetType(), first: Bare(id)}] = true
+				answers[answer{document: doc.GetId(), typ: m.GetType(), first: mesh.Bare(id)}] = true
 			}
 		}
 	}
 }
-
-// Bare returns a concept id as the measure compares it.
-func Bare(id string) string { return strings.TrimPrefix(id, "MESH:") }
