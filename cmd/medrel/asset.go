@@ -17,6 +17,7 @@ import (
 
 func newAsset(s *settings) *cobra.Command {
 	g := newManager(s, "asset", "Upload, list and delete what a server trains on")
+	g.target.stateOnly = true
 	var label, owner string
 	g.add("upload corpus|encoder|vectors|knowledge FILE|FOLDER", "Upload files, and print their digest", cobra.ExactArgs(2), func(c call) error {
 		return uploadAsset(c, label)

@@ -37,6 +37,7 @@ func (k *knowledgeFlags) choice() *medrelv1.KnowledgeChoice {
 
 func newKnowledge(s *settings) *cobra.Command {
 	g := newManager(s, "knowledge", "Import CTD, MeSH, SIDER and MEDI for models to read")
+	g.target.stateOnly = true
 	g.add("import FILE|FOLDER...|ASSET", "Add files to the current snapshot, and show what joined", cobra.MinimumNArgs(1), importKnowledge).withJSON()
 	g.add("list [DIGEST]", "List the snapshots, or the sources of one", cobra.MaximumNArgs(1), listKnowledge).withJSON()
 	g.add("use DIGEST|none", "Choose the snapshot for requests that name none", cobra.ExactArgs(1), func(c call) error {

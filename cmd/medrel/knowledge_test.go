@@ -13,6 +13,8 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 )
 
+const knowledgeSamples = "../../internal/knowledge/testdata/sources"
+
 func TestKnowledge(t *testing.T) {
 	// Three of tiny's features become knowledge, so that its probabilities depend on that.
 	reader := filepath.Join(t.TempDir(), "reader")
@@ -61,6 +63,11 @@ func TestKnowledge(t *testing.T) {
 
 	u.ok("", "knowledge", "delete", cited)
 	assert.Contains(t, u.fails(article, "extract", "--knowledge", cited), "unknown knowledge snapshot")
-	asset := u.ok("", "asset", "upload", "knowledge", "../../internal/knowledge/testdata/sources")
+	asset := u.ok("", "asset", "upload", "knowledge", knowledgeSamples)
 	assert.Contains(t, u.ok("", "knowledge", "import", strings.TrimSpace(asset)), "mesh-supplementary")
+}
+
+func TestKnowledgeIsImportedBeforeSetUp(t *testing.T) {
+	u := newUser(t, t.TempDir()).with("MEDREL_ONNXRUNTIME=")
+	assert.Regexp(t, `medi +3 +2 +2 +MEDI.csv +Nothing, really`, u.ok("", "knowledge", "import", knowledgeSamples))
 }

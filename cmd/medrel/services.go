@@ -93,6 +93,8 @@ type process struct {
 	lease    time.Duration
 	jobs     jobWork
 	log      *slog.Logger
+	// stateOnly leaves the services out.
+	stateOnly bool
 	// evaluator runs a model for the trainer's worker.
 	evaluator publish.Serve
 
@@ -161,7 +163,7 @@ func (p *process) startServices(ctx context.Context, needed []string) (connectio
 	}
 	server := rpc.NewInternalServer(rpc.Options{Log: p.log}, "")
 	for _, s := range services {
-		if (p.bundles != nil || !s.needsModels) && (p.models != nil || !s.needsRegistry) {
+		if !p.stateOnly && (p.bundles != nil || !s.needsModels) && (p.models != nil || !s.needsRegistry) {
 			if err := s.add(ctx, p, server); err != nil {
 				return nil, err
 			}

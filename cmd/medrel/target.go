@@ -32,6 +32,8 @@ type target struct {
 	tokenFile string
 	// worksJobs has a command's own gateway work bulk jobs, which else wait for a server.
 	worksJobs bool
+	// stateOnly has a command's own gateway start no services, so that it works before `medrel setup`.
+	stateOnly bool
 }
 
 func (t *target) register(flags *pflag.FlagSet) {
@@ -46,7 +48,7 @@ func consoleLog() *slog.Logger { return slog.New(slog.NewTextHandler(os.Stderr, 
 
 // with runs a command's work against the gateway, which must have the models named.
 func (t *target) with(ctx context.Context, models []string, work func(*client.Client) error) error {
-	p := &process{settings: t.settings, hardware: cmp.Or(t.hardware, defaultHardware), capacity: defaultCapacity, log: consoleLog()}
+	p := &process{settings: t.settings, hardware: cmp.Or(t.hardware, defaultHardware), capacity: defaultCapacity, log: consoleLog(), stateOnly: t.stateOnly}
 	defer p.close()
 	conn, err := t.connect(ctx, p, models)
 	if err != nil {
