@@ -46,7 +46,9 @@ var hierarchyFeatures = []feature{
 }
 
 var neighbourFeatures = []feature{
-	{name: "broader_disease", value: func(c *candidate, e string) float32 { return flag(overlap(c.diseases(e).citations, c.disease.ancestors)) }},
+	{name: "broader_disease", value: func(c *candidate, e string) float32 {
+		return flag(overlap(c.diseases(e).citations, c.disease.ancestors))
+	}},
 	{name: "narrower_disease", value: func(c *candidate, e string) float32 { return flag(overlap(c.diseases(e).citations, c.descendants())) }},
 	{name: "narrower_disease_in_document", value: func(c *candidate, e string) float32 {
 		return flag(overlap(c.diseases(e).citations, c.disease.narrower))

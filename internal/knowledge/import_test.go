@@ -119,8 +119,9 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 		header + "D008094\tD014202\tyes\t1\n": "line 2: DirectEvidence",
 		header + "D008094\tD014202\t\t1E+07":  "no PubMed id",
 		header + "D008094\tD014202\t\t1\t2\n": "line 2 has 5 columns",
-		packed[:len(packed)/2]:                "cut short",
-		sample(t, "desc.xml")[:900]:           "unexpected EOF",
+		"ChemicalID,DiseaseID,InferenceScore,PubMedIDs\nD008094,D014202,3,1": "without the column DirectEvidence",
+		packed[:len(packed)/2]:      "cut short",
+		sample(t, "desc.xml")[:900]: "unexpected EOF",
 	} {
 		_, err := tryBuild(t, nil, write(t, "file", content))
 		assert.ErrorContains(t, err, cause)
@@ -130,7 +131,7 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 func TestNoticesSayWhatIsPassedOverOrMissing(t *testing.T) {
 	readme := write(t, "README", "About SIDER.")
 	folder := filepath.Dir(readme)
-	require.NoError(t, os.WriteFile(filepath.Join(folder, "se"), []byte(sample(t, "meddra_all_se.tsv")), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "se"), []byte("flat\tstereo\n"+sample(t, "meddra_all_se.tsv")), 0o600))
 	notices := strings.Join(build(t, nil, folder).Notices, "\n")
 	for _, part := range []string{"README is passed over", "drug_names.tsv", "import MeSH"} {
 		assert.Contains(t, notices, part)

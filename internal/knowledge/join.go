@@ -98,7 +98,7 @@ func (j *join) disease(c *medrelv1.KnowledgeCondition) mesh.ID {
 	}
 	id, met := j.byName[c.GetName()]
 	if !met {
-		id = named(j.terms, diseaseType, spelling.Keys(unspecified.ReplaceAllString(c.GetName(), ""))...)
+		id = named(j.terms, diseaseType, spelling.Keys(unspecified.ReplaceAllString(spelling.Squeeze(c.GetName()), ""))...)
 		j.byName[c.GetName()] = id
 	}
 	return id

@@ -30,10 +30,12 @@ const (
 	mediConcepts      = "medi-umls"
 )
 
+var citedPairColumns = strings.Fields("chemicalid diseaseid pubmedids")
+
 // layouts are tried in this order.
 var layouts = []*layout{
 	{
-		format: ctdAssociations, needs: strings.Fields("chemicalid diseaseid pubmedids"), add: addAssociation,
+		format: ctdAssociations, needs: citedPairColumns, add: addAssociation,
 		columns: strings.Fields("chemicalname chemicalid casrn diseasename diseaseid directevidence gene score omimids pubmedids"),
 		shape:   regexp.MustCompile(`^[^\t]+\t[CD]\d+\t[^\t]*\t[^\t]+\t(MESH|OMIM):\w+(\t[^\t]*){5}$`),
 	},
@@ -75,7 +77,7 @@ func addAssociation(s *source, r row) error {
 	if err := cmp.Or(chemicalErr, diseaseErr); err != nil {
 		return err
 	}
-	// A table that does not say is taken for the one kind that relation extraction is about.
+	// A table of the ids alone is taken for the kind that BC5CDR's relations are.
 	kinds := []string{ctdMarker}
 	if r.has("directevidence") {
 		kinds = strings.Split(r.get("directevidence"), "|")
@@ -84,6 +86,8 @@ func addAssociation(s *source, r row) error {
 				return fmt.Errorf("DirectEvidence is %.40q, not marker/mechanism, therapeutic or empty", written)
 			}
 		}
+	} else if s.format == ctdAssociations && len(r.columns) > len(citedPairColumns) {
+		return errors.New("without the column DirectEvidence, causes cannot be told from therapies and inferences")
 	}
 	articles, err := articlesIn(r)
 	switch {
@@ -167,13 +171,13 @@ func addTerm(s *source, r row) error {
 	return err
 }
 
-// addIndication reads MEDI. Its file of the high-precision subset has no column that says so.
+// addIndication reads MEDI.
 func addIndication(s *source, r row) error {
 	name, indication, evidence := r.get("drugdesc"), r.get("indicationdescription"), medi
 	if name == "" {
 		return errors.New("DRUG_DESC is empty")
 	}
-	if precise := strings.ToLower(r.get("highprecisionsubset")); slices.Contains([]string{"1", "1.0", "true"}, precise) || !r.has("highprecisionsubset") {
+	if slices.Contains([]string{"1", "1.0", "true"}, strings.ToLower(r.get("highprecisionsubset"))) {
 		evidence = mediPrecise
 	}
 	s.addCondition(s.addDrug(name, name), evidence, indication, r.get("umlscui"))

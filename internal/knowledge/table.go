@@ -63,13 +63,17 @@ type table struct {
 	*layout
 	separator rune
 	columns   map[string]int
-	// header is the number of the line that names the columns, or 0.
-	header int
+	// preamble is the number of lines before the rows.
+	preamble int
 }
+
+// holdsID tells a row from a title, or from a header of the user's own.
+var holdsID = regexp.MustCompile(`(CID|[CD])\d+`)
 
 // recogniseTable looks for the first line that is a header, which CTD writes as a comment, or a row of a known shape.
 func recogniseTable(start string) (format string, read func(*source, io.Reader) error) {
-	for i, line := range strings.Split(start, "\n") {
+	lines := strings.Split(start, "\n")
+	for i, line := range lines {
 		for _, separator := range "\t,;" {
 			var cells []string
 			_ = eachRow(strings.NewReader(line), separator, func(_ int, first []string) error {
@@ -85,7 +89,7 @@ func recogniseTable(start string) (format string, read func(*source, io.Reader) 
 					return l.format, table{l, separator, positions(names), i + 1}.read
 				}
 				if l.shape != nil && l.shape.MatchString(strings.TrimRight(strings.Join(cells, "\t"), "\t")) {
-					return l.format, table{l, separator, positions(l.columns), 0}.read
+					return l.format, table{l, separator, positions(l.columns), slices.IndexFunc(lines, holdsID.MatchString)}.read
 				}
 			}
 		}
@@ -96,7 +100,9 @@ func recogniseTable(start string) (format string, read func(*source, io.Reader) 
 func positions(names []string) map[string]int {
 	at := map[string]int{}
 	for i, name := range slices.Backward(names) {
-		at[name] = i
+		if name != "" {
+			at[name] = i
+		}
 	}
 	return at
 }
@@ -112,7 +118,7 @@ func (t table) read(s *source, text io.Reader) error {
 			cells = cells[:len(cells)-1]
 		}
 		r := row{t.columns, cells}
-		if line <= t.header || len(cells) == 0 || isComment(cells) || t.isHeader(r) {
+		if line <= t.preamble || len(cells) == 0 || isComment(cells) || t.isHeader(r) {
 			return nil
 		}
 		if len(cells) > width {
@@ -134,7 +140,7 @@ func isComment(cells []string) bool {
 
 // isHeader finds the header again, as in files that were put end to end.
 func (t table) isHeader(r row) bool {
-	return t.header > 0 && len(r.get(t.needs[0])) >= len(t.needs[0]) && columnName(r.get(t.needs[0])) == t.needs[0]
+	return t.needs != nil && len(r.get(t.needs[0])) >= len(t.needs[0]) && columnName(r.get(t.needs[0])) == t.needs[0]
 }
 
 // eachRow splits at tabs itself, since CTD's TSV has quotes in it that are never closed.
