@@ -1,8 +1,6 @@
 package trainer
 
 import (
-	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -10,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/medrel/medrel/trainer/recipe"
 	"github.com/medrel/medrel/trainer/trainertest"
 )
 
@@ -20,19 +17,20 @@ func TestEveryTrainableTensorGetsAGradient(t *testing.T) {
 		edits   []string
 		tensors int
 	}{
-		"full":        {nil, 5 + 2*16 + 21},
-		"bert-cnn":    {[]string{"name: tiny", "name: tiny\nfamily: bert-cnn"}, 5 + 2*16 + 8},
-		"bert-linear": {[]string{"name: tiny", "name: tiny\nfamily: bert-linear"}, 5 + 2*16 + 4},
-		"cnn":         {[]string{"name: tiny", "name: tiny\nfamily: cnn", "name: ENCODER", "dimensions: 8"}, 1 + 8},
-		"lora":        {[]string{"  overlap: 8", "  overlap: 8\n  lora_rank: 4"}, 2*12 + 21},
+		"full":              {nil, 5 + 2*16 + 21},
+		"bert-cnn":          {[]string{"name: tiny", "name: tiny\nfamily: bert-cnn"}, 5 + 2*16 + 8},
+		"bert-linear":       {[]string{"name: tiny", "name: tiny\nfamily: bert-linear"}, 5 + 2*16 + 4},
+		"cnn":               {[]string{"name: tiny", "name: tiny\nfamily: cnn", "name: ENCODER", "dimensions: 8"}, 1 + 8},
+		"rpcnn":             {[]string{"width: 16", "pair_features: true"}, 3 + 12 + 2 + 3 + 4},
+		"rpcnn, by maximum": {[]string{"width: 16", "attention: false\n  recurrent: false"}, 3 + 12 + 2},
+		"lora":              {[]string{"  overlap: 8", "  overlap: 8\n  lora_rank: 4"}, 2*12 + 21},
 	} {
 		t.Run(name, func(t *testing.T) {
-			path := trainertest.Write(t, t.TempDir(), c.edits...)
-			r, err := recipe.Read(path)
-			require.NoError(t, err)
-			run, err := NewRun(t.Context(), r, Options{Data: filepath.Dir(path), Checkpoints: t.TempDir(), Progress: io.Discard})
-			require.NoError(t, err)
-			defer run.Close()
+			write := trainertest.Write
+			if strings.HasPrefix(name, "rpcnn") {
+				write = trainertest.WriteRPCNN
+			}
+			run := runOf(t, write(t, t.TempDir(), c.edits...))
 			// An adapter's first matrix has no gradient until its second has left 0.
 			for step := range 2 {
 				_, _, err := run.learner.Step(t.Context(), step, []int{0, 1, 2, 3})

@@ -111,6 +111,21 @@ func TestBadRecipeIsRefusedBeforeTraining(t *testing.T) {
 	}
 }
 
+func TestBadRPCNNRecipeIsRefusedBeforeTraining(t *testing.T) {
+	for cause, edit := range map[string]string{
+		"picewise":                 "width: 16=>picewise: false",
+		"glove.txt":                "name: ENCODER=>vectors: glove.txt",
+		"medline.txt":              "name: ENCODER=>cbow: {text: [medline.txt]}",
+		"the others must not be":   "name: ENCODER=>cbow: {text: [development.txt]}",
+		"knowledge.files":          "\ntraining:=>\nknowledge: {files: [ctd]}\ntraining:",
+		`labelled "CID"`:           "label: CID=>label: CAUSES",
+		"are for the family rpcnn": "name: tiny=>name: tiny\nfamily: cnn",
+	} {
+		_, err := newRun(t, trainertest.WriteRPCNN(t, t.TempDir(), strings.Split(edit, "=>")...), t.TempDir(), io.Discard)
+		assert.ErrorContains(t, err, cause)
+	}
+}
+
 func TestCommittedRecipesAreValid(t *testing.T) {
 	paths, err := filepath.Glob("recipes/*.yaml")
 	require.NoError(t, err)

@@ -89,8 +89,6 @@ func (r *Recipe) check() error {
 		{t.ClipNorm > 0, "training.clip_norm must be above 0"},
 		{t.AverageEpochs >= 0, "training.average_epochs must be at least 0"},
 		{t.MentionWeight > 0, "training.mention_weight must be above 0"},
-		{t.RoleWeight >= 0, "training.role_weight must be at least 0"},
-		{t.RoleWeight == 0 || r.Family == document.Family && r.Task.Relates == "concepts", "training.role_weight is for the family document, relating concepts"},
 		{share(t.MaskMentions), "training.mask_mentions must be at least 0 and below 1"},
 		{share(t.HideKnowledge), "training.hide_knowledge must be at least 0 and below 1"},
 		{t.NegativeRatio >= 0, "training.negative_ratio must be at least 0"},

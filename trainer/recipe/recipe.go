@@ -119,7 +119,6 @@ type Training struct {
 	ClipNorm            float64 `yaml:"clip_norm"`
 	AverageEpochs       float64 `yaml:"average_epochs"`
 	MentionWeight       float64 `yaml:"mention_weight"`
-	RoleWeight          float64 `yaml:"role_weight"`
 	MaskMentions        float64 `yaml:"mask_mentions"`
 	HideKnowledge       float64 `yaml:"hide_knowledge"`
 	Instances           int     `yaml:"instances"`
