@@ -54,6 +54,7 @@ func (l *instanceLessons) tensors(examples []int, random *rand.Rand) (_ []*tenso
 		layout, candidate := l.layouts[c.document], c.document.Step.GetCandidates()[c.index]
 		c.document.Targets(c.index, gold.Row(row), weights.Row(row), 1)
 		copy(features.Row(row), candidate.GetFeatures())
+		hideKnowledge(features.Rows(row, row+1), l.manifest.GetFeatures(), l.training.HideKnowledge, random)
 		instances, _ := layout.Instances(candidate)
 		instances = rpcnn.Nearest(instances, steps)
 		ids := l.masked(c, random)
