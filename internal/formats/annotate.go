@@ -33,13 +33,18 @@ func annotate(doc *medrelv1.Document, result *medrelv1.ExtractResponse, asLinks 
 	}
 	for _, r := range result.GetRelations() {
 		head, tail, probability := entities[r.GetHead()], entities[r.GetTail()], new(r.GetProbability())
+		// Without this, a suspected relation would read as a certain one.
+		var attributes map[string]string
+		if r.GetAssertion() == medrelv1.RelationAssertion_RELATION_ASSERTION_SUSPECTED {
+			attributes = map[string]string{assertionKey: "SUSPECTED"}
+		}
 		switch {
 		case !asLinks && head.GetConceptId() != "" && tail.GetConceptId() != "":
 			annotated.Relations = append(annotated.Relations,
-				&medrelv1.ConceptRelation{Type: r.GetType(), HeadId: head.GetConceptId(), TailId: tail.GetConceptId(), Probability: probability})
+				&medrelv1.ConceptRelation{Type: r.GetType(), HeadId: head.GetConceptId(), TailId: tail.GetConceptId(), Probability: probability, Attributes: attributes})
 		case asLinks && len(head.GetMentions()) > 0 && len(tail.GetMentions()) > 0:
 			from, to := closest(supporting(annotated, head, r), supporting(annotated, tail, r))
-			annotated.Links = append(annotated.Links, &medrelv1.Link{Type: r.GetType(), FromId: from.GetId(), ToId: to.GetId(), Probability: probability})
+			annotated.Links = append(annotated.Links, &medrelv1.Link{Type: r.GetType(), FromId: from.GetId(), ToId: to.GetId(), Probability: probability, Attributes: attributes})
 		}
 	}
 	return annotated

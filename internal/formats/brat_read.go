@@ -11,6 +11,7 @@ import (
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/fault"
+	"github.com/medrel/medrel/internal/mesh"
 	"github.com/medrel/medrel/internal/temporal"
 )
 
@@ -255,7 +256,7 @@ func (r *bratReader) addDetail(line bratLine) (problem string) {
 		if m == nil || value == "" {
 			return "a concept line needs a mention and a concept, as in Reference T1 MESH:D000638"
 		}
-		m.ConceptIds = append(m.ConceptIds, strings.TrimPrefix(bareID(value), unnamedVocabulary))
+		m.ConceptIds = append(m.ConceptIds, strings.TrimPrefix(mesh.Bare(value), unnamedVocabulary))
 	case '#':
 		note := bratNote{attributes, notePrefix + name}
 		r.notes[note] = append(r.notes[note], line.text)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/mesh"
 )
 
 type bratWriter struct {
@@ -75,7 +76,7 @@ func (w *bratWriter) writeMention(id string, m *medrelv1.Mention, text indexedTe
 	w.out.row("\t", id, cmp.Or(word(m.GetType()), "Entity")+" "+strings.Join(spans, ";"), strings.Join(words, " "))
 	for _, concept := range m.GetConceptIds() {
 		if meshID.MatchString(concept) {
-			concept = "MESH:" + concept
+			concept = mesh.Prefix + concept
 		} else if !strings.Contains(concept, ":") {
 			concept = unnamedVocabulary + concept
 		}

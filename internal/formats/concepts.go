@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/mesh"
 )
 
 // The names under which formats with free attributes keep these facts.
@@ -33,7 +34,7 @@ func parseConcepts(idColumn, partColumn string) (ids, parts []string) {
 		names = strings.Split(partColumn, "|")
 	}
 	for i, id := range all {
-		if id = bareID(strings.TrimSpace(id)); id == "" || id == "-" || id == "-1" || id == "None" {
+		if id = mesh.Bare(id); id == "" || id == "-" || id == "-1" || id == "None" {
 			continue
 		}
 		ids = append(ids, id)
@@ -49,15 +50,7 @@ func relatedID(end string) string {
 	if kind, id, typed := strings.Cut(end, "|"); typed && !isVariant(end) && !strings.ContainsAny(kind, ":0123456789") {
 		end = id
 	}
-	return bareID(end)
-}
-
-func bareID(id string) string {
-	const prefix = "MESH:"
-	if len(id) > len(prefix) && strings.EqualFold(id[:len(prefix)], prefix) {
-		return id[len(prefix):]
-	}
-	return id
+	return mesh.Bare(end)
 }
 
 // parseProbability returns nil for anything but a number from 0 to 1.

@@ -3,9 +3,9 @@ package labels
 
 import (
 	"slices"
-	"strings"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/mesh"
 	"github.com/medrel/medrel/internal/metrics"
 	"github.com/medrel/medrel/internal/temporal"
 )
@@ -67,7 +67,7 @@ func (a answers) collect(doc *medrelv1.Document, labelled medrelv1.Labelled, gol
 	case medrelv1.Labelled_LABELLED_LINKS, medrelv1.Labelled_LABELLED_TLINKS:
 		a.collectLinks(doc, labelled == medrelv1.Labelled_LABELLED_TLINKS, gold)
 	default:
-		concept := func(id string) end { return end{id: strings.TrimPrefix(id, "MESH:")} }
+		concept := func(id string) end { return end{id: mesh.Bare(id)} }
 		for _, r := range doc.GetRelations() {
 			a.add(item{doc.GetId(), concept(r.GetHeadId()), concept(r.GetTailId())}, r.GetType())
 		}
