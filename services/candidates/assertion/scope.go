@@ -73,6 +73,12 @@ func (ts tokens) qualifies(i int) bool {
 	return ts.at(i+1).is(disease|causes) || ts.at(i+1).is(timing) && ts.at(i+1).is(allergies)
 }
 
+// isMinus tells the sign in "+nausea, -vomiting" from a bullet or a hyphen.
+func (ts tokens) isMinus(i int) bool {
+	t, next := &ts[i], ts.at(i+1)
+	return t.word == "-" && t.breaks == 0 && next.is(disease) && next.start == t.end && (ts.at(i-1).word == "," || i == 0 && t.start > 0)
+}
+
 func markNegated(s tokens) {
 	var sc scope
 	for i := range s {
@@ -84,6 +90,8 @@ func markNegated(s tokens) {
 			}
 		case t.is(negates), (t.is(doubts) || t.word == "not" && t.is(denies)) && next.is(disease) && !s[i:min(len(s), i+window)].has(causes|caused):
 			sc = scope{kinds: mention}
+		case s.isMinus(i):
+			next.assertion = negated
 		case t.is(untaken):
 			sc = scope{kinds: drug}
 		case t.is(disease) && t.section&negates != 0:
@@ -126,7 +134,7 @@ func markHypothetical(s tokens) {
 // markBefore gives an assertion to the mention before a cue, and to the rest of its
 // list if the wording takes that in: "A and B were ruled out", but not "A, B ruled out".
 func markBefore(s tokens, cue int, kinds role, assertion medrelv1.Assertion) (found bool) {
-	i, whole := cue-1, false
+	i, whole := cue-1, s[cue].is(plural)
 	for ; s.at(i).is(auxiliary|mark) && s[i].word != ")"; i-- {
 		whole = whole || s[i].is(plural)
 	}

@@ -20,7 +20,7 @@ func markSections(sentences []tokens) {
 	for _, s := range sentences {
 		colon := slices.IndexFunc(s, func(t token) bool { return t.word == ":" })
 		switch {
-		case s.has(headings) && !slices.ContainsFunc(s, func(t token) bool { return !t.is(headings | mark) }):
+		case s.has(headings) && !slices.ContainsFunc(s, func(t token) bool { return !t.is(headings | mark | separator) }):
 			section, block, filled = s.roles()&headings, true, false
 			continue
 		case colon == len(s)-1:
@@ -40,7 +40,7 @@ func markSections(sentences []tokens) {
 // setSection returns the section at the end of the sentence, which may open others.
 func (ts tokens) setSection(section role) role {
 	for i := range ts {
-		if t := &ts[i]; t.is(headings) && (ts.at(i+1).word == ":" || i == 0 && ts.at(1).word == "-" || t.word == "allergic") {
+		if t := &ts[i]; t.is(headings) && !ts.at(i-1).is(drug) && (ts.at(i+1).word == ":" || i == 0 && ts.at(1).word == "-" || t.word == "allergic") {
 			section = t.roles & headings
 		}
 		ts[i].section = section
