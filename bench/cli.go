@@ -1,13 +1,13 @@
 package main
 
 import (
-	"bufio"
 	"context"
-	"fmt"
+	"errors"
 	"os"
-	"regexp"
+	"strings"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/formats"
 )
 
 // commandLine times whole commands, start-up included.
@@ -17,8 +17,12 @@ func (b bench) commandLine(ctx context.Context, documents []*medrelv1.Document) 
 		cmd.Stderr = os.Stderr
 		return cmd.Run()
 	}
+	corpus, err := pubTator(documents)
+	if err != nil {
+		return err
+	}
 	for _, source := range sources {
-		took, err := repeat(b.rounds, func(int) error { return extract("", b.corpus, "--entities", source.flag) })
+		took, err := repeat(b.rounds, func(int) error { return extract(corpus, "--entities", source.flag) })
 		if err != nil {
 			return err
 		}
@@ -32,32 +36,15 @@ func (b bench) commandLine(ctx context.Context, documents []*medrelv1.Document) 
 	return nil
 }
 
-var trainingRate = regexp.MustCompile(`^epoch 1/.* (\d+ tokens/s)`)
-
-// training stops a run once it reports its first epoch. Its home is thrown away.
-func (b bench) training(ctx context.Context, recipe, data string) error {
-	home, err := os.MkdirTemp("", "medrel-bench")
+func pubTator(documents []*medrelv1.Document) (string, error) {
+	var text strings.Builder
+	writer, err := formats.NewWriter(&text, "pubtator")
 	if err != nil {
-		return err
+		return "", err
 	}
-	defer os.RemoveAll(home)
-	cmd := b.command(ctx, "", "train", recipe, "--data", data, "--home", home)
-	log, err := cmd.StderrPipe()
-	if err != nil {
-		return err
+	for _, document := range documents {
+		err = errors.Join(err, writer.Write(document, nil))
 	}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	last := ""
-	for lines := bufio.NewScanner(log); !trainingRate.MatchString(last) && lines.Scan(); {
-		last = lines.Text()
-	}
-	_, _ = cmd.Process.Kill(), cmd.Wait()
-	rate := trainingRate.FindStringSubmatch(last)
-	if rate == nil {
-		return fmt.Errorf("training ended before its first epoch: %s", last)
-	}
-	row("training, first epoch", "%s, peak memory %s", rate[1], peakMemory(cmd))
-	return nil
+	err = errors.Join(err, writer.Close())
+	return text.String(), err
 }

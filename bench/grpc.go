@@ -7,8 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
+	"strings"
 
 	"google.golang.org/grpc"
 
@@ -17,31 +19,44 @@ import (
 	"github.com/medrel/medrel/internal/rpc"
 )
 
-var sources = []struct {
+// source is where a document's mentions come from.
+type source struct {
 	name, flag string
 	value      medrelv1.EntitySource
-}{
+}
+
+var sources = []source{
 	{"raw text", "find", medrelv1.EntitySource_ENTITY_SOURCE_FIND},
 	{"entities given", "given", medrelv1.EntitySource_ENTITY_SOURCE_GIVEN},
 }
 
 // grpc times calls to a server on loopback. The client shares its cores.
 func (b bench) grpc(ctx context.Context, documents []*medrelv1.Document) error {
-	s, err := b.serve(ctx, "all", "--model", b.model, "--rate-limit", "0")
-	if err != nil {
-		return err
+	s, err := b.withServer(ctx, []string{b.model}, func(_ server, conn *grpc.ClientConn) error { return b.call(ctx, conn, documents) })
+	if err == nil {
+		row("gRPC, the server's peak memory", "%s", peakMemory(s.cmd))
 	}
-	if err := errors.Join(b.call(ctx, s.address, documents), s.stop()); err != nil {
-		return err
-	}
-	row("gRPC, the server's peak memory", "%s", peakMemory(s.cmd))
-	return nil
+	return err
 }
 
 // server is a running `medrel serve`.
 type server struct {
-	cmd     *exec.Cmd
-	address string
+	cmd *exec.Cmd
+	// Listen and Health are its addresses.
+	Listen, Health string
+}
+
+// withServer does work against one process with some models warm, and returns it stopped.
+func (b bench) withServer(ctx context.Context, models []string, work func(server, *grpc.ClientConn) error) (server, error) {
+	s, err := b.serve(ctx, "all", "--model", strings.Join(models, ","), "--rate-limit", "0", "--health", "127.0.0.1:0")
+	if err != nil {
+		return s, err
+	}
+	conn, err := rpc.Dial(s.Listen, rpc.Credentials{})
+	if err == nil {
+		err = errors.Join(work(s, conn), conn.Close())
+	}
+	return s, errors.Join(err, s.stop())
 }
 
 // serve starts a target on a free port, and waits until it takes calls.
@@ -54,13 +69,15 @@ func (b bench) serve(ctx context.Context, target string, args ...string) (server
 	if err := cmd.Start(); err != nil {
 		return server{}, err
 	}
-	line, _ := bufio.NewReader(log).ReadBytes('\n')
-	var serving struct{ Listen string }
-	if json.Unmarshal(line, &serving) != nil || serving.Listen == "" {
-		_, _ = cmd.Process.Kill(), cmd.Wait()
-		return server{}, fmt.Errorf("`medrel serve %s` did not start: %s", target, line)
+	s, last := server{cmd: cmd}, ""
+	for lines := bufio.NewScanner(log); lines.Scan(); {
+		if last = lines.Text(); json.Unmarshal(lines.Bytes(), &s) == nil && s.Listen != "" {
+			go func() { _, _ = io.Copy(io.Discard, log) }()
+			return s, nil
+		}
 	}
-	return server{cmd, serving.Listen}, nil
+	_ = cmd.Wait()
+	return s, fmt.Errorf("`medrel serve %s` did not start: %s", target, last)
 }
 
 func (s server) stop() error { return errors.Join(s.cmd.Process.Signal(os.Interrupt), s.cmd.Wait()) }
@@ -74,12 +91,7 @@ func (b bench) extract(ctx context.Context, conn *grpc.ClientConn, entities medr
 	return nil
 }
 
-func (b bench) call(ctx context.Context, address string, documents []*medrelv1.Document) error {
-	conn, err := rpc.Dial(address, rpc.Credentials{})
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
+func (b bench) call(ctx context.Context, conn *grpc.ClientConn, documents []*medrelv1.Document) error {
 	for _, source := range sources {
 		took, err := repeat(b.rounds, func(int) error { return b.extract(ctx, conn, source.value, documents...) })
 		if err != nil {

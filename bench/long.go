@@ -10,13 +10,13 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/formats"
 	"github.com/medrel/medrel/internal/limits"
-	"github.com/medrel/medrel/internal/rpc"
 )
 
 // lastSentence ends each long text. Its relation is found only if all was read.
@@ -35,23 +35,14 @@ func (b bench) long(ctx context.Context, paths []string) error {
 	if len(all) < limits.Characters {
 		return fmt.Errorf("-long needs %d characters, and its files have %d", limits.Characters, len(all))
 	}
-	s, err := b.serve(ctx, "all", "--model", b.model)
-	if err != nil {
-		return err
+	s, err := b.withServer(ctx, []string{b.model}, func(_ server, conn *grpc.ClientConn) error { return b.callLong(ctx, conn, all) })
+	if err == nil {
+		row("the server's peak memory", "%s", peakMemory(s.cmd))
 	}
-	if err := errors.Join(b.callLong(ctx, s.address, all), s.stop()); err != nil {
-		return err
-	}
-	row("the server's peak memory", "%s", peakMemory(s.cmd))
-	return nil
+	return err
 }
 
-func (b bench) callLong(ctx context.Context, address string, all []rune) error {
-	conn, err := rpc.Dial(address, rpc.Credentials{})
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
+func (b bench) callLong(ctx context.Context, conn *grpc.ClientConn, all []rune) error {
 	extract := func(characters int) (*medrelv1.ExtractResponse, error) {
 		text := string(all[:characters-2-utf8.RuneCountInString(lastSentence)]) + "\n\n" + lastSentence
 		return medrelv1.NewExtractionServiceClient(conn).Extract(ctx, &medrelv1.ExtractRequest{Model: b.model, Document: &medrelv1.Document{Text: text}})

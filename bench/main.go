@@ -1,11 +1,14 @@
 // Command bench times a built medrel as its users call it: through the command
-// line and through gRPC. Run it with `make bench` on an otherwise idle machine.
+// line and through gRPC, and beside peers in Python. Run it with `make bench` or
+// `make compare` on an otherwise idle machine.
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -15,32 +18,42 @@ import (
 	"syscall"
 	"time"
 
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/formats"
 )
 
 // bench is what to measure, and on what.
 type bench struct {
-	binary, model, corpus string
-	rounds                int
-	separate              bool
-	longTexts             []string
+	binary, model, corpus, python string
+	rounds, documents             int
+	separate                      bool
+	longTexts, models, compared   []string
+	// env is added to the environment of each medrel.
+	env []string
 }
 
 func main() {
 	var b bench
+	list := func(to *[]string) func(string) error {
+		return func(values string) error {
+			*to = append(*to, strings.Split(values, ",")...)
+			return nil
+		}
+	}
 	flag.StringVar(&b.binary, "medrel", "bin/medrel", "the binary to time")
 	flag.StringVar(&b.model, "model", "cdr", "the model to run")
 	flag.StringVar(&b.corpus, "corpus", "", "a PubTator file, such as BC5CDR's test set, to time extraction on")
+	flag.IntVar(&b.documents, "documents", 0, "how many of its documents to use (default: all, but 20 for -models and 48 for -compare)")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many runs each rate is the median of")
 	flag.BoolVar(&b.separate, "separate", false, "time only the corpus through separate processes, against one process")
-	flag.Func("long", "a file of abstracts to make long texts of; give it until there are 1,000,000 characters", func(path string) error {
-		b.longTexts = append(b.longTexts, path)
-		return nil
-	})
+	flag.Func("long", "files of abstracts to make long texts of, with 1,000,000 characters in all", list(&b.longTexts))
+	flag.Func("models", "time only these models, of any family, side by side; with -compare, beside the peers", list(&b.models))
+	flag.Func("compare", "compare with the Python peers in any of: "+strings.Join(slices.Sorted(maps.Keys(comparisons)), ", "), list(&b.compared))
+	flag.StringVar(&b.python, "python", "python3", "a Python that has "+peersFolder+"/requirements.txt")
 	recipe := flag.String("recipe", "", "a recipe to time the first epoch of")
 	data := flag.String("data", "", "the folder of that recipe's corpus")
 	flag.Parse()
-	if b.corpus == "" && *recipe == "" && b.longTexts == nil || b.rounds < 1 {
+	if b.corpus == "" && *recipe == "" && b.longTexts == nil || b.rounds < 1 || b.documents < 0 {
 		fmt.Fprintln(os.Stderr, "usage: make bench BENCH='-corpus FILE -recipe FILE -data DIR'")
 		flag.PrintDefaults()
 		os.Exit(2)
@@ -56,17 +69,7 @@ func (b bench) run(recipe, data string) error {
 	defer stop()
 	fmt.Printf("%d cores\n", runtime.GOMAXPROCS(0))
 	if b.corpus != "" {
-		documents, err := formats.ReadFile(b.corpus, formats.ReadOptions{})
-		if err != nil {
-			return err
-		}
-		if b.separate {
-			return b.processes(ctx, documents)
-		}
-		if err := b.commandLine(ctx, documents); err != nil {
-			return err
-		}
-		if err := b.grpc(ctx, documents); err != nil {
+		if err := b.onCorpus(ctx); err != nil {
 			return err
 		}
 	}
@@ -81,8 +84,30 @@ func (b bench) run(recipe, data string) error {
 	return nil
 }
 
+func (b bench) onCorpus(ctx context.Context) error {
+	all, err := formats.ReadFile(b.corpus, formats.ReadOptions{})
+	if err != nil {
+		return err
+	}
+	first := func(usually int) []*medrelv1.Document { return all[:min(len(all), cmp.Or(b.documents, usually))] }
+	switch {
+	case len(all) == 0:
+		return fmt.Errorf("%s has no documents", b.corpus)
+	case b.compared != nil:
+		return b.compare(ctx, first(48))
+	case b.models != nil:
+		return b.families(ctx, first(20))
+	case b.separate:
+		return b.processes(ctx, first(len(all)))
+	}
+	if err := b.commandLine(ctx, first(len(all))); err != nil {
+		return err
+	}
+	return b.grpc(ctx, first(len(all)))
+}
+
 func row(what, format string, args ...any) {
-	fmt.Printf("%-42s%s\n", what, fmt.Sprintf(format, args...))
+	fmt.Printf("%-50s%s\n", what, fmt.Sprintf(format, args...))
 }
 
 // timings are in ascending order.
@@ -122,6 +147,6 @@ func peakMemory(cmd *exec.Cmd) string {
 
 func (b bench) command(ctx context.Context, stdin string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, b.binary, args...)
-	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Stdin, cmd.Env = strings.NewReader(stdin), append(os.Environ(), b.env...)
 	return cmd
 }

@@ -36,7 +36,7 @@ func (b bench) processes(ctx context.Context, documents []*medrelv1.Document) (e
 			return failure
 		}
 		defer func() { err = errors.Join(err, s.stop()) }()
-		gateway = append(gateway, "--"+service, s.address)
+		gateway = append(gateway, "--"+service, s.Listen)
 	}
 	conns := map[string]*grpc.ClientConn{}
 	for target, args := range map[string][]string{"gateway": gateway, "all": {"--model", b.model, "--rate-limit", "0"}} {
@@ -45,7 +45,7 @@ func (b bench) processes(ctx context.Context, documents []*medrelv1.Document) (e
 			return failure
 		}
 		defer func() { err = errors.Join(err, s.stop()) }()
-		if conns[target], err = rpc.Dial(s.address, rpc.Credentials{}); err != nil {
+		if conns[target], err = rpc.Dial(s.Listen, rpc.Credentials{}); err != nil {
 			return err
 		}
 		defer conns[target].Close()
