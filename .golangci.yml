@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [onnx, servers]
+  build-tags: [onnx, servers, gpu]
   allow-parallel-runners: true
 
 issues:

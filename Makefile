@@ -22,7 +22,7 @@ SERVER_TESTS = $(sort $(dir $(shell grep -rlE --include='*_test.go' --exclude-di
 VENV := .cache/venv
 PYTHON_FILES = $(shell find $(wildcard tools bench examples) -name '*.py')
 
-.PHONY: build run test test-servers bench check-encoder generate lint lint-go lint-proto lint-python proto-imports
+.PHONY: build run test test-servers test-gpu bench compare check-encoder generate lint lint-go lint-proto lint-python proto-imports
 
 build:
 	go build -o bin/medrel ./cmd/medrel
@@ -40,10 +40,22 @@ test-servers: build $(GRPCURL) $(SERVERS) fhir-validator
 	bin/medrel setup --runtime-only
 	PATH="$$PATH:$(CURDIR)/.cache/servers/bin" go test -tags=onnx,servers -count=1 -timeout=20m $(SERVER_TESTS)
 
+# MEDREL_ONNXRUNTIME must name a CUDA build of ONNX Runtime.
+test-gpu: build
+	bin/medrel setup
+	go test -tags=onnx,gpu -count=1 -v ./e2e/gpu
+
 # BENCH holds the benchmark's arguments.
 bench: build
 	bin/medrel setup
 	go run ./bench $(BENCH)
+
+# PEER_PYTHON, if given, must have bench/peers/requirements.txt.
+PEERS := .cache/peers-venv
+COMPARE ?= extraction,overhead,tokenizer,training
+compare: build $(if $(PEER_PYTHON),,$(PEERS)/installed)
+	bin/medrel setup
+	go run ./bench -python $(or $(PEER_PYTHON),$(PEERS)/bin/python) -compare $(COMPARE) $(BENCH)
 
 # PYTHON must have torch and transformers.
 PYTHON ?= python3
@@ -62,7 +74,7 @@ lint: lint-go lint-proto lint-python
 lint-go: $(GOLANGCI_LINT)
 	.cache/bin/golangci-lint run ./...
 	go vet ./...
-	go vet -tags=onnx,servers ./...
+	go vet -tags=onnx,servers,gpu ./...
 	go mod tidy -diff
 
 lint-proto: $(BUF) proto-imports
@@ -88,8 +100,10 @@ $(SERVERS):
 	@touch $@
 
 $(VENV)/installed: .ci/requirements.txt
-	python3 -m venv --clear $(VENV)
-	$(VENV)/bin/pip install --quiet --requirement $<
+$(PEERS)/installed: bench/peers/requirements.txt
+$(VENV)/installed $(PEERS)/installed:
+	python3 -m venv --clear $(@D)
+	$(@D)/bin/pip install --quiet --requirement $^
 	@touch $@
 
 include $(wildcard mk/*.mk)

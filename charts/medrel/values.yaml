@@ -171,6 +171,7 @@ scorer:
 
 trainer:
   replicas: 1
+  gpu: false
   scratch: 20Gi
   resources:
     requests: {cpu: 2, memory: 4Gi}

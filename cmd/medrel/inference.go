@@ -51,4 +51,7 @@ func addInference(_ context.Context, p *process, to grpc.ServiceRegistrar) error
 	return nil
 }
 
-func registerTrainer(p *process, flags *pflag.FlagSet) { registerLease(p, flags) }
+func registerTrainer(p *process, flags *pflag.FlagSet) {
+	registerLease(p, flags)
+	p.hardware.registerDevice(flags)
+}

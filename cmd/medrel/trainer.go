@@ -12,6 +12,7 @@ import (
 	"github.com/medrel/medrel/internal/database"
 	"github.com/medrel/medrel/internal/knowledge"
 	"github.com/medrel/medrel/services/inference/onnx"
+	"github.com/medrel/medrel/trainer/learner"
 	"github.com/medrel/medrel/trainer/publish"
 	training "github.com/medrel/medrel/trainer/service"
 )
@@ -25,7 +26,14 @@ func addTrainer(_ context.Context, p *process, to grpc.ServiceRegistrar) error {
 	if err != nil {
 		return err
 	}
-	server, err := training.New(training.Options{Registry: p.models, Runtime: library, Serve: p.evaluator, Lease: p.lease, Log: p.log})
+	device := onnx.CPU
+	// Only a server trains, and other commands must not fail for what training lacks.
+	if p.evaluator != nil {
+		if device, err = learner.ChooseDevice(onnx.Device(p.hardware.device), p.log); err != nil {
+			return err
+		}
+	}
+	server, err := training.New(training.Options{Registry: p.models, Runtime: library, Device: device, Serve: p.evaluator, Lease: p.lease, Log: p.log})
 	if err != nil {
 		return err
 	}

@@ -107,10 +107,12 @@ func TestEveryOptionInstalls(t *testing.T) {
 	o.deploy("--values=testdata/everything.yaml", "--set-file=trustedCAs="+files["caller"].CA, "--set-file=auth.clientCA="+files["caller"].CA)
 	stored := o.stored()
 
-	inference := stored.container(t, "inference")
-	assert.Equal(t, "registry.invalid/medrel:1.2.3-cuda", inference.Image)
-	assert.Equal(t, "1", inference.Resources.Limits["nvidia.com/gpu"])
-	assert.Contains(t, inference.Args, "--device=cuda")
+	for _, target := range []string{"inference", "trainer"} {
+		onGPU := stored.container(t, target)
+		assert.Equal(t, "registry.invalid/medrel:1.2.3-cuda", onGPU.Image)
+		assert.Equal(t, "1", onGPU.Resources.Limits["nvidia.com/gpu"])
+		assert.Contains(t, onGPU.Args, "--device=cuda")
+	}
 
 	// --help stops a command once its flags are parsed.
 	user := newUser(t)
@@ -157,7 +159,7 @@ func TestBadValuesAreRefusedByName(t *testing.T) {
 		"postgres.secret=postgres,s3.url=s3://medrel":         "set s3.secret",
 		"profile=single,inference.replica=3":                  "'replica' not allowed",
 		"profile=single,all.replicas=2":                       "/all/replicas",
-		"profile=single,trainer.gpu=true":                     "/trainer/gpu",
+		"profile=single,gateway.gpu=true":                     "/gateway/gpu",
 		"profile=single,auth.generateKeys=false":              "no one could call",
 		"profile=single,auth.callers[0].name=ward":            "/auth/callers/0",
 		"profile=single,auth.oidc.issuer=https://id.invalid":  "go together",

@@ -136,6 +136,7 @@ func (r *run) trainAndPublish(ctx context.Context, j *job) error {
 func (r *run) unpack(ctx context.Context, j *job) (trainer.Options, error) {
 	o := trainer.Options{
 		Data: filepath.Join(r.dir, "corpus"), Encoder: filepath.Join(r.dir, "encoder"), Checkpoints: filepath.Join(r.dir, "checkpoints"), Progress: io.Discard,
+		Device: r.options.Device,
 	}
 	err := errors.Join(os.Mkdir(o.Encoder, 0o700), r.assets.Unpack(ctx, j.corpusID, o.Data))
 	if err == nil && j.encoderID != "" {

@@ -26,6 +26,7 @@ import (
 	"github.com/medrel/medrel/internal/registry"
 	"github.com/medrel/medrel/internal/rpc"
 	"github.com/medrel/medrel/internal/scratch"
+	"github.com/medrel/medrel/services/inference/onnx"
 	"github.com/medrel/medrel/trainer/publish"
 	"github.com/medrel/medrel/trainer/recipe"
 )
@@ -40,7 +41,9 @@ type Options struct {
 	Registry *registry.Registry
 	// Runtime is the path of the ONNX Runtime library.
 	Runtime string
-	Serve   publish.Serve
+	// Device is the one to train on, as learner.ChooseDevice gave it.
+	Device onnx.Device
+	Serve  publish.Serve
 	// Lease is database.DefaultLease if zero.
 	Lease time.Duration
 	Log   *slog.Logger

@@ -42,4 +42,5 @@ inference:
   nodeSelector: {nvidia.com/gpu.present: "true"}
   tolerations: [{key: nvidia.com/gpu, operator: Exists}]
 trainer:
+  gpu: true
   replicas: 0

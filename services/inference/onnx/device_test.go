@@ -36,9 +36,10 @@ func TestWithoutCUDAAutoIsTheCPUAndCUDAIsAnError(t *testing.T) {
 	require.EqualError(t, err, "--precision fp16 needs --device cuda")
 }
 
-func TestOnCUDAABundleWithNoFP16GraphRunsInFP32(t *testing.T) {
-	without, with := &medrelv1.Manifest{}, &medrelv1.Manifest{Checksums: map[string]string{EncoderFP16File: ""}}
+func TestABundleThatLacksAPrecisionRunsInFP32(t *testing.T) {
+	without, with := &medrelv1.Manifest{}, &medrelv1.Manifest{Checksums: map[string]string{EncoderFP16File: "", EncoderInt8File: ""}}
 	assert.Equal(t, FP32, Options{Device: CUDA, Precision: Auto}.PrecisionOf(without))
+	assert.Equal(t, FP32, Options{Device: CPU, Precision: Auto}.PrecisionOf(without))
 	assert.Equal(t, FP16, Options{Device: CUDA, Precision: Auto}.PrecisionOf(with))
 	assert.Equal(t, FP32, Options{Device: CUDA, Precision: FP32}.PrecisionOf(with))
 	assert.Equal(t, Int8, Options{Device: CPU, Precision: Auto}.PrecisionOf(with))

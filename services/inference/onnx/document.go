@@ -39,12 +39,11 @@ type Graphs struct {
 // Open loads a `document` bundle's graphs.
 func Open(ctx context.Context, b *bundle.Bundle, o Options) (g *Graphs, err error) {
 	g = &Graphs{Manifest: b.Manifest}
-	file, signature := o.encoderFile(), Encoder
-	if o.PrecisionOf(b.Manifest) == FP16 {
-		file, signature = EncoderFP16File, BatchedEncoder
-		g.batches = &batcher[encoded]{budget: batchPieces, run: g.encodeBatch}
+	precision, signature := o.PrecisionOf(b.Manifest), Encoder
+	if precision == FP16 {
+		signature, g.batches = BatchedEncoder, &batcher[encoded]{budget: batchPieces, run: g.encodeBatch}
 	}
-	if g.encoder, err = g.open(ctx, b, o, file, signature); err != nil {
+	if g.encoder, err = g.open(ctx, b, o, encoderFiles[precision], signature); err != nil {
 		return nil, err
 	}
 	if g.pairs, err = g.open(ctx, b, o, PairsFile, Pairs); err != nil {

@@ -24,7 +24,7 @@ type Classifier struct {
 // OpenClassifier loads a pairwise bundle's graph.
 func OpenClassifier(ctx context.Context, b *bundle.Bundle, o Options) (c *Classifier, err error) {
 	c = &Classifier{manifest: b.Manifest}
-	if c.graph, err = c.open(ctx, b, o, o.encoderFile(), Instances); err != nil {
+	if c.graph, err = c.open(ctx, b, o, encoderFiles[o.PrecisionOf(b.Manifest)], Instances); err != nil {
 		return nil, err
 	}
 	return c, nil

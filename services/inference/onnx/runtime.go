@@ -19,7 +19,7 @@ import (
 // Precision is that of the encoder's weights.
 type Precision string
 
-// The precisions. Auto is Int8 on the CPU, and on CUDA FP16 if the bundle has it.
+// The precisions. Auto is Int8 on the CPU, and FP16 on CUDA.
 const (
 	Int8 Precision = "int8"
 	FP16 Precision = "fp16"
@@ -65,24 +65,19 @@ func (o Options) Resolve(log *slog.Logger) (_ Options, err error) {
 	return o, err
 }
 
-// PrecisionOf returns that of the encoder which the options run a model with.
+// PrecisionOf returns that of the encoder which the options run a model with: FP32 if it lacks the one asked for.
 func (o Options) PrecisionOf(model *medrelv1.Manifest) Precision {
-	switch _, hasFP16 := model.GetChecksums()[EncoderFP16File]; {
-	case o.Precision == Int8 || o.Precision == Auto && o.Device == CPU:
-		return Int8
-	case o.Precision != FP32 && hasFP16:
-		return FP16
-	default:
-		return FP32
+	precision := o.Precision
+	if precision == Auto {
+		precision = map[Device]Precision{CPU: Int8, CUDA: FP16}[o.Device]
 	}
+	if _, has := model.GetChecksums()[encoderFiles[precision]]; has {
+		return precision
+	}
+	return FP32
 }
 
-func (o Options) encoderFile() string {
-	if o.PrecisionOf(nil) == Int8 {
-		return EncoderInt8File
-	}
-	return EncoderFP32File
-}
+var encoderFiles = map[Precision]string{Int8: EncoderInt8File, FP16: EncoderFP16File, FP32: EncoderFP32File}
 
 // session returns session options, which the caller destroys.
 func (o Options) session() (*ort.SessionOptions, error) {

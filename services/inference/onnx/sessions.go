@@ -4,7 +4,10 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
 	ort "github.com/yalue/onnxruntime_go"
 	"golang.org/x/sync/semaphore"
 
@@ -21,6 +24,10 @@ var (
 	coreCount = runtime.GOMAXPROCS(0)
 	cores     = semaphore.NewWeighted(int64(coreCount))
 )
+
+var runSeconds = promauto.NewCounter(prometheus.CounterOpts{
+	Name: "medrel_inference_run_seconds_total", Help: "Time spent inside ONNX Runtime, summed over its runs.",
+})
 
 // sessions are the loaded graphs of one model.
 type sessions struct {
@@ -94,6 +101,7 @@ func run(ctx context.Context, session *ort.DynamicAdvancedSession, inputs []tens
 	})
 }
 
+// withValues makes one run of a graph, which is use.
 func withValues(tensors []tensor, use func([]ort.Value) error) error {
 	var values []ort.Value
 	for _, t := range tensors {
@@ -104,6 +112,8 @@ func withValues(tensors []tensor, use func([]ort.Value) error) error {
 		defer destroy(value)
 		values = append(values, value)
 	}
+	began := time.Now()
+	defer func() { runSeconds.Add(time.Since(began).Seconds()) }()
 	return use(values)
 }
 
