@@ -107,5 +107,5 @@ func TestTrainingAgreesWithTheCPU(t *testing.T) {
 		require.NotEmpty(t, all, log)
 		return all
 	}
-	assert.InEpsilonSlice(t, losses("cpu"), losses(*device), 0.05)
+	assert.InDeltaSlice(t, losses("cpu"), losses(*device), 0.005)
 }
