@@ -11,14 +11,16 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/limits"
+	"github.com/medrel/medrel/services/candidates/assertion"
 	"github.com/medrel/medrel/services/candidates/lexicon"
 	"github.com/medrel/medrel/services/candidates/names"
 )
 
 // Generate returns the request's mentions in a canonical form, their entities
-// and the candidate pairs, with the features that FeaturesOf names. The order
-// of the mentions and of their ids does not matter, and the request is left as
-// it was. The lexicon may be nil unless the request asks for linking.
+// and the candidate pairs, with the features that FeaturesOf names and the
+// assertions that package assertion gives. The order of the mentions and of their
+// ids does not matter, and the request is left as it was. The lexicon may be
+// nil unless the request asks for linking.
 func Generate(t *medrelv1.Task, lex *lexicon.Lexicon, req *medrelv1.GenerateRequest) (*medrelv1.GenerateResponse, error) {
 	if req.GetLink() && lex == nil {
 		return nil, errors.New("linking was asked for without a lexicon")
@@ -60,9 +62,12 @@ func Generate(t *medrelv1.Task, lex *lexicon.Lexicon, req *medrelv1.GenerateRequ
 	response := &medrelv1.GenerateResponse{Mentions: mentions, Entities: entities, Candidates: candidates}
 	describe(response, resolved, places, len(req.GetSentences()))
 	if len(req.GetPieceStarts()) > longText {
-		err = byPassage(t, response, resolved, places, passagesOf(req, text))
+		if err := byPassage(t, response, resolved, places, passagesOf(req, text)); err != nil {
+			return nil, err
+		}
 	}
-	return response, err
+	assertion.Assess(t, text, req.GetSentences(), response)
+	return response, nil
 }
 
 // isStrayMark is true of a found mention with no letter or digit. An encoder knows
