@@ -96,7 +96,7 @@ func (c comparison) extraction(ctx context.Context, documents []*medrelv1.Docume
 func (c comparison) printRace(unit string, own int, contenders []contender) error {
 	rates, err := c.race(contenders)
 	for i, rate := range rates {
-		line := fmt.Sprintf("%10.1f %s/s", rate, unit)
+		line := fmt.Sprintf("%11.2f %s/s", rate, unit)
 		for j := 0; j < own && i >= own; j++ {
 			line += fmt.Sprintf("   %s: %.2fx", contenders[j].name, rates[j]/rate)
 		}

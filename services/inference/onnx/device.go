@@ -46,7 +46,7 @@ func (d Device) Choose(log *slog.Logger, work string, probe func() error) (Devic
 func (o Options) probe() error {
 	options, err := o.session()
 	if err != nil {
-		return fmt.Errorf("it needs a CUDA build of ONNX Runtime, named by --onnxruntime, with cuBLAS and cuDNN: %w", err)
+		return fmt.Errorf("it needs a CUDA build of ONNX Runtime, named by --onnxruntime, and the NVIDIA libraries that it loads: %w", err)
 	}
 	defer destroy(options)
 	session, err := ort.NewDynamicAdvancedSessionWithONNXData(negation(), []string{"x"}, []string{"y"}, options)
