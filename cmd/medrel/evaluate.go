@@ -47,7 +47,7 @@ func newEvaluate(s *settings) *cobra.Command {
 			var page *renameio.PendingFile
 			if e.page != "" {
 				if page, err = openPage(e.page, args[0]); err != nil {
-					return fmt.Errorf("--html: %w", err)
+					return fmt.Errorf("--html: cannot write %s: %w", e.page, err)
 				}
 				defer func() { _ = page.Cleanup() }()
 			}
@@ -116,10 +116,10 @@ func (e evaluateFlags) write(report *evaluation.Report, page *renameio.PendingFi
 func openPage(path, corpus string) (*renameio.PendingFile, error) {
 	if old, err := os.Lstat(path); err == nil {
 		if !old.Mode().IsRegular() {
-			return nil, fmt.Errorf("%s is not a plain file: name one, such as report.html", path)
+			return nil, errors.New("it is not a plain file")
 		}
 		if read, err := os.Stat(corpus); err == nil && os.SameFile(old, read) {
-			return nil, fmt.Errorf("%s is the corpus: name another file", path)
+			return nil, errors.New("it is the corpus")
 		}
 	}
 	return renameio.NewPendingFile(path, renameio.WithStaticPermissions(0o600), renameio.WithTempDir(filepath.Dir(path)))

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/trainer/trainertest"
 )
 
@@ -45,4 +46,34 @@ func TestThePageIsItsOwnersAlone(t *testing.T) {
 
 	assert.Contains(t, u.fails("", "evaluate", corpus, "--html", corpus), "is the corpus")
 	assert.Contains(t, u.fails("", "evaluate", corpus, "--html", folder), "not a plain file")
+}
+
+func TestEvaluateLeavesOutTheArticlesOfItsCorpus(t *testing.T) {
+	t.Parallel()
+	u, folder := newUser(t, t.TempDir()).with("MEDREL_MODEL=reader"), t.TempDir()
+	reader, ctd, corpus := filepath.Join(folder, "reader"), filepath.Join(folder, "ctd.tsv"), filepath.Join(folder, "corpus.txt")
+	require.NoError(t, edited(t, exportTiny(t), func(m *medrelv1.Manifest, _ map[string][]byte) {
+		copy(m.GetFeatures(), []string{"knowledge/ctd_marker/pair", "knowledge/ctd_marker/articles"})
+	}).WriteDir(t.Context(), reader))
+	// Only another article of the corpus knows the pair.
+	require.NoError(t, os.WriteFile(ctd, []byte("ChemicalID\tDiseaseID\tPubMedIDs\nC000001\tD000001\t13\n"), 0o600))
+	text := "12|t|Lithium caused tremor.\n12\t0\t7\tLithium\tChemical\tC000001\n12\t15\t21\ttremor\tDisease\tD000001\n\n13|t|The patient went home.\n"
+	require.NoError(t, os.WriteFile(corpus, []byte(text), 0o600))
+	u.ok("", "model", "import", "reader", reader)
+	u.ok("", "knowledge", "import", ctd)
+
+	type result struct {
+		KnowledgeVersion string
+		KeepArticles     bool
+		Calibration      struct{ ExpectedError float64 }
+	}
+	evaluate := func(flags ...string) result {
+		var evaluated struct{ Given result }
+		require.NoError(t, json.Unmarshal([]byte(u.ok("", append([]string{"evaluate", corpus, "--entities", "given", "--json"}, flags...)...)), &evaluated))
+		return evaluated.Given
+	}
+	free, leaked := evaluate("--except", "13"), evaluate("--keep-articles")
+	assert.Len(t, free.KnowledgeVersion, 64)
+	assert.Equal(t, []bool{false, true}, []bool{free.KeepArticles, leaked.KeepArticles})
+	assert.NotEqual(t, free.Calibration, leaked.Calibration)
 }
