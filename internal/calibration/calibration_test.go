@@ -36,10 +36,10 @@ func repeated(n int, probability float32, holds bool) []calibration.Answer {
 }
 
 func TestFitFindsTheLine(t *testing.T) {
-	for _, want := range [][2]float64{{0.4, 0.5}, {2, -1.5}} {
+	for _, want := range [][]float64{{0.4, 0.5}, {2, -1.5}} {
 		answers := drawn(want[0], want[1])
 		c := calibration.Fit(answers)
-		assert.InDeltaSlice(t, want[:], []float64{c.GetSlope(), c.GetIntercept()}, 0.12)
+		assert.InDeltaSlice(t, want, []float64{c.GetSlope(), c.GetIntercept()}, 0.12)
 		assert.Greater(t, calibration.Measure(answers).Gap(), 0.05)
 		for i, a := range answers {
 			answers[i].Probability = applied(c, a.Probability)

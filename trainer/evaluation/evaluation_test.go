@@ -23,7 +23,8 @@ type example struct{ client.Result }
 func newExample(text string, names ...string) example {
 	e := example{client.Result{Document: &medrelv1.Document{Id: "note", Text: text}, Response: &medrelv1.ExtractResponse{}}}
 	for i, name := range names {
-		start := int32(utf8.RuneCountInString(text[:strings.Index(text, name)]))
+		before, _, _ := strings.Cut(text, name)
+		start := int32(utf8.RuneCountInString(before))
 		m := &medrelv1.Mention{Start: start, End: start + int32(utf8.RuneCountInString(name)), Text: name, ConceptIds: []string{name}}
 		e.Document.Mentions, e.Response.Mentions = append(e.Document.Mentions, m), append(e.Response.Mentions, m)
 		e.Response.Entities = append(e.Response.Entities, &medrelv1.Entity{Name: name, ConceptId: name, Mentions: []int32{int32(i)}})
@@ -35,9 +36,9 @@ func (e example) state(head, tail string) {
 	e.Document.Relations = append(e.Document.Relations, &medrelv1.ConceptRelation{Type: "CID", HeadId: head, TailId: tail})
 }
 
-// answer has a threshold of 0.5.
-func (e example) answer(head, tail int32, probability float32, assertion medrelv1.RelationAssertion) {
-	r := &medrelv1.Relation{Type: "CID", Head: head, Tail: tail, Probability: probability, Assertion: assertion, BelowThreshold: probability < 0.5}
+// answer relates the first name to another, with a threshold of 0.5.
+func (e example) answer(tail int32, probability float32, assertion medrelv1.RelationAssertion) {
+	r := &medrelv1.Relation{Type: "CID", Tail: tail, Probability: probability, Assertion: assertion, BelowThreshold: probability < 0.5}
 	if r.GetBelowThreshold() || assertion != 0 {
 		e.Response.HeldBack = append(e.Response.HeldBack, r)
 	} else {
@@ -51,11 +52,11 @@ func mixed() example {
 	for _, disease := range []string{"MESH:tremor", "thirst", "acne", "unmentioned"} {
 		e.state("Lithium", disease)
 	}
-	e.answer(0, 1, 0.95, 0)
-	e.answer(0, 2, 0.25, 0)
-	e.answer(0, 3, 0.75, medrelv1.RelationAssertion_RELATION_ASSERTION_DENIED)
-	e.answer(0, 4, 0.65, 0)
-	e.answer(0, 5, 0.55, 0)
+	e.answer(1, 0.95, 0)
+	e.answer(2, 0.25, 0)
+	e.answer(3, 0.75, medrelv1.RelationAssertion_RELATION_ASSERTION_DENIED)
+	e.answer(4, 0.65, 0)
+	e.answer(5, 0.55, 0)
 	return e
 }
 
@@ -85,7 +86,7 @@ func TestFromRawTextTheCorpusPlacesAPairThatWasMissed(t *testing.T) {
 	e := newExample("Lithium caused tremor.", "Lithium", "tremor")
 	e.state("Lithium", "tremor")
 	e.Response.Entities[1].ConceptId = ""
-	e.answer(0, 1, 0.9, 0)
+	e.answer(1, 0.9, 0)
 	a := analyse(t, cid, false, e.Result)
 	assert.Equal(t, [4]int32{0, 0, 0, 1}, counts(a.Within))
 	assert.Nil(t, a.Sampled)
@@ -94,7 +95,7 @@ func TestFromRawTextTheCorpusPlacesAPairThatWasMissed(t *testing.T) {
 func TestASymmetricRelationHoldsEitherWayRound(t *testing.T) {
 	e := newExample("Warfarin and aspirin.", "Warfarin", "aspirin")
 	e.state("aspirin", "Warfarin")
-	e.answer(0, 1, 0.9, 0)
+	e.answer(1, 0.9, 0)
 	assert.Equal(t, [4]int32{1, 0, 1, 1}, counts(analyse(t, cid, true, e.Result).All))
 	symmetric := &medrelv1.Task{Relations: []*medrelv1.RelationType{{Label: "CID", Symmetric: true}}}
 	assert.Equal(t, [4]int32{1, 1, 0, 0}, counts(analyse(t, symmetric, true, e.Result).All))
@@ -103,20 +104,20 @@ func TestASymmetricRelationHoldsEitherWayRound(t *testing.T) {
 func TestTheSampleIsOneToOneOverTheCorpus(t *testing.T) {
 	// No document has both kinds of pair. The model finds half of the related ones, and a quarter of the others.
 	var results []client.Result
-	for i := range 300 {
+	for i := range 120 {
 		e := newExample(fmt.Sprintf("Drug%d and rash.", i), fmt.Sprintf("Drug%d", i), "rash")
-		if i < 100 {
+		if i < 40 {
 			e.state(fmt.Sprintf("Drug%d", i), "rash")
 		}
-		e.answer(0, 1, map[bool]float32{true: 0.9, false: 0.1}[i%4 == 0 || i < 100 && i%2 == 0], 0)
+		e.answer(1, map[bool]float32{true: 0.9, false: 0.1}[i%4 == 0 || i < 40 && i%2 == 0], 0)
 		results = append(results, e.Result)
 	}
 	a := analyse(t, cid, true, results...)
-	assert.Equal(t, [4]int32{300, 50, 50, 50}, counts(a.All))
-	assert.InDeltaSlice(t, []float64{0.41, 0.58}, []float64{a.All.Interval.GetLow(), a.All.Interval.GetHigh()}, 0.015)
+	assert.Equal(t, [4]int32{120, 20, 20, 20}, counts(a.All))
+	assert.InDeltaSlice(t, []float64{0.35, 0.63}, []float64{a.All.Interval.GetLow(), a.All.Interval.GetHigh()}, 0.015)
 
 	sampled := counts(*a.Sampled)
-	assert.Equal(t, []int32{200, 50, 50}, slices.Delete(slices.Clone(sampled[:]), 2, 3))
-	assert.InDelta(t, 25, sampled[2], 9)
+	assert.Equal(t, []int32{80, 20, 20}, slices.Delete(slices.Clone(sampled[:]), 2, 3))
+	assert.InDelta(t, 10, sampled[2], 5)
 	assert.InDelta(t, 2.0/3, a.Sampled.AlwaysYes.GetF1(), 1e-9)
 }

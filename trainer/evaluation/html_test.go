@@ -45,7 +45,7 @@ func TestTheCorpusStaysTextInThePage(t *testing.T) {
 	text := "😀 " + markup + " caused <i>rash"
 	e := newExample(text, markup, "<i>rash")
 	e.Document.Id = markup
-	e.answer(0, 1, 0.9, 0)
+	e.answer(1, 0.9, 0)
 	page := render(t, markup, analyse(t, cid, true, e.Result))
 	for _, element := range []string{"script", "img", "i"} {
 		assert.Empty(t, page[element])
@@ -73,7 +73,7 @@ func TestEachMistakeIsShownUnderItsKind(t *testing.T) {
 
 func TestALongSentenceIsCutBetweenItsMentions(t *testing.T) {
 	e := newExample("Lithium"+strings.Repeat(" and", 150)+" tremor", "Lithium", "tremor")
-	e.answer(0, 1, 0.9, 0)
+	e.answer(1, 0.9, 0)
 	assert.Regexp(t, `^Lithium.{150} \[…\] .{150}tremor$`, strings.Join(render(t, "m", analyse(t, cid, true, e.Result))["blockquote"], "|"))
 }
 
