@@ -77,3 +77,11 @@ func TestEvaluateLeavesOutTheArticlesOfItsCorpus(t *testing.T) {
 	assert.Equal(t, []bool{false, true}, []bool{free.KeepArticles, leaked.KeepArticles})
 	assert.NotEqual(t, free.Calibration, leaked.Calibration)
 }
+
+func TestWhatIsHeldBackIsACandidateAndIsNotReported(t *testing.T) {
+	corpus := filepath.Join(t.TempDir(), "corpus.txt")
+	text := "x|t|Call if aspirin caused rash.\nx\t8\t15\taspirin\tChemical\tC1\nx\t23\t27\trash\tDisease\tD1\nx\tCID\tC1\tD1\n"
+	require.NoError(t, os.WriteFile(corpus, []byte(text), 0o600))
+	assert.Regexp(t, `(?s): 1 candidate pairs\n.*relations( +0.0000){3} +0 +0 +1\n.*Held back by the wording: 1, of which the corpus states 1\n`,
+		trainedUser(t).ok("", "evaluate", corpus, "--entities", "given"))
+}
