@@ -194,6 +194,14 @@ func TestPlayground(t *testing.T) {
 		}
 	})
 
+	t.Run("lists what is not reported, with the reason", func(t *testing.T) {
+		p := openPlayground(chromium, t, s)
+		p.extract(strings.Replace(note, "caused", "relieved", 1))
+		assert.Empty(t, p.texts("#held-back"))
+		p.press("#explain", " ")
+		assert.Contains(t, p.text("#held-back"), "(given for it; below the threshold)")
+	})
+
 	t.Run("asks again when the slider moves, and pages a long list", func(t *testing.T) {
 		p := openPlayground(chromium, t, s)
 		p.extract(strings.Replace(note, "caused", "relieved", 1))

@@ -111,6 +111,7 @@ func TestTheWordingHoldsBackOnlyAnAdverseEffect(t *testing.T) {
 			&medrelv1.CandidateScore{Candidate: at, Label: "HARMS", Probability: pair.harms}, &medrelv1.CandidateScore{Candidate: at, Label: "TREATS", Probability: pair.treats})
 	}
 	assert.Equal(t, []string{"0 TREATS 1 0.80", "0 HARMS 2 0.70"}, decide(s))
+	assert.Len(t, s.Decide(func(string) float32 { return 0 }), 4)
 	var rest []string
 	for _, c := range s.HeldBack(func(string) float32 { return 0.5 }) {
 		rest = append(rest, fmt.Sprintf("%s %d %.1f %v", c.Label, c.Tail, c.Probability, c.Assertion))

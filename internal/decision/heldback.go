@@ -25,8 +25,10 @@ func (s Scored) HeldBack(threshold func(label string) float32) []Choice {
 	return slices.DeleteFunc(choices, func(c Choice) bool { return c.passes(threshold) })
 }
 
+// passes is true of all at a threshold of 0, which is how a caller asks for every pair.
 func (c Choice) passes(threshold func(label string) float32) bool {
-	return c.Probability >= threshold(c.Label) && !RulesOut(c.Assertion)
+	least := threshold(c.Label)
+	return least == 0 || c.Probability >= least && !RulesOut(c.Assertion)
 }
 
 // assertionOf speaks only of an adverse effect: that a drug treats a disease is not undone by being its indication.

@@ -22,7 +22,7 @@ func Assess(t *medrelv1.Task, text []rune, sentences []*medrelv1.Span, doc *medr
 	if len(kinds) == 0 {
 		return
 	}
-	r := reading{mentions: doc.GetMentions()}
+	r := reading{mentions: doc.GetMentions(), given: make([]bool, len(doc.GetMentions()))}
 	r.text, r.tokenOf = tokenize(text, sentences, r.mentions, kinds)
 	r.paper = isPaper(r.text)
 	split := r.text.sentences()
@@ -53,8 +53,10 @@ type reading struct {
 	text     tokens
 	mentions []*medrelv1.Mention
 	tokenOf  []int
-	links    map[[2]int]link
-	paper    bool
+	// given says of each mention whether the caller asserted that it is not present.
+	given []bool
+	links map[[2]int]link
+	paper bool
 }
 
 // isPaper tells research from a record of one patient by its share of telling words.
@@ -83,6 +85,7 @@ func (r *reading) assertMentions(sentences []tokens) {
 		}
 	}
 	for i, m := range r.mentions {
+		r.given[i] = m.GetAssertion() > present
 		if at := r.tokenOf[i]; at >= 0 && m.GetAssertion() == medrelv1.Assertion_ASSERTION_UNSPECIFIED {
 			m.Assertion = max(present, r.text[at].assertion)
 		}

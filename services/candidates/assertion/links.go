@@ -171,13 +171,16 @@ func (l *linker) readDrugs(here list) {
 	next := l.text.at(here.end + len(tail))
 	if cue := tail.last(causes); cue >= 0 && (!next.is(disease) || next.opens || tail[cue:].hasComma()) && !tail[:cue].hasComma() && !tail[cue].is(supposes|negates) {
 		says = l.verdict(here.end+cue, here.start, here.end+cue+1)
+		if lead := l.text.before(here.start); lead[max(0, len(lead)-2):].has(denies) { // "not amoxicillin-related"
+			says = denied
+		}
 	}
 	l.add(here, subject, says)
-	if says == denied {
+	if says == denied || says == indication {
 		l.add(here, l.diseases[1], says)
-		if l.blamed[0].id == here.id {
-			l.add(here, l.blamed[1], says)
-		}
+	}
+	if says == denied && l.blamed[0].id == here.id {
+		l.add(here, l.blamed[1], says)
 	}
 }
 
@@ -211,18 +214,25 @@ func (l *linker) diseaseThenDrug(diseases, drugs list) medrelv1.RelationAssertio
 		return denied
 	case together && l.text.before(diseases.start).has(between):
 		return l.verdict(offset, from, drugs.end)
-	case words.has(stops) || tail[:min(len(tail), nearby)].has(stops):
+	case together && cue >= 0 && !words[cue:].hasComma() && !words[cue:].has(treats|orders|gives), words.has(stops) || tail[:min(len(tail), nearby)].has(stops):
 		return joined
 	case words.followed() && together, guessed, l.text.at(drugs.start-1).word == "?":
 		if l.hedged(from, drugs.end) {
 			return suspected
 		}
 		return joined
-	case words.followed(), words.has(earlier), tail.has(earlier), tail.has(purpose) && l.text.at(drugs.end+len(tail)).is(disease):
-	case words.has(treats | orders), offset == diseases.end && together && (words.has(outcome|gives) || tail.has(gives) && words.hasComma()):
+	case words.followed(), tail.has(earlier), tail.has(purpose) && l.text.at(drugs.end+len(tail)).is(disease):
+	case words.has(treats|orders) && !words.has(earlier), together && offset == diseases.end && isRemedy(words, tail),
+		l.blamed[1].id == diseases.id && (!together || words.hasComma()) && words.has(gives) && !words.has(earlier):
 		return indication
 	}
 	return unlinked
+}
+
+// isRemedy reads the words between a disease and a drug, and those after the drug.
+func isRemedy(words, tail tokens) bool {
+	return words.has(outcome) || words.has(gives) && !words.has(earlier) || tail.has(gives) && words.hasComma() ||
+		len(words) == 1 && words[0].is(mark) && tail.at(0).is(dose) // "nausea: ondansetron 4 mg"
 }
 
 // followed is true if the words from a disease to a drug put the drug first: "began
@@ -245,7 +255,7 @@ func (l *linker) drugThenDisease(drugs, diseases list) medrelv1.RelationAssertio
 		switch reason := &words[cue]; {
 		case stopped && reason.word == "for", stopped && reason.is(caused):
 			return joined
-		case reason.is(purpose) && !words.at(cue+1).is(dose) && !words[cue+1:].has(timing|separator|mark), reason.is(caused) && (words.has(gives) || lead.has(gives|orders)):
+		case reason.is(purpose) && !words.at(cue+1).is(dose) && !words[cue+1:].has(timing|separator|mark), reason.is(caused) && (words.has(gives) || lead.has(gives|orders|takes)):
 			return indication
 		}
 	}

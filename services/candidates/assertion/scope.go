@@ -85,7 +85,11 @@ func markNegated(s tokens) {
 		t, next := &s[i], s.at(i+1)
 		switch {
 		case t.is(absent) || t.is(answer) && (i == len(s)-1 || next.is(separator|turn) || next.word == "." || next.word == ")"):
-			if sc = (scope{}); !markBefore(s, i, mention, negated) && t.is(negates|untaken) {
+			kinds := mention
+			if t.word == "unlikely" { // said of a drug, it denies the cause
+				kinds = disease
+			}
+			if sc = (scope{}); !markBefore(s, i, kinds, negated) && t.is(negates|untaken) {
 				sc.kinds = mention
 			}
 		case t.is(negates), (t.is(doubts) || t.word == "not" && t.is(denies)) && next.is(disease) && !s[i:min(len(s), i+window)].has(causes|caused):

@@ -41,6 +41,8 @@ type evidence struct {
 	against, unreal medrelv1.RelationAssertion
 	// Whether any pair of present mentions exists, is joined by words, or lies outside lists.
 	real, joined, inProse bool
+	// given is set if the caller ruled out one of the mentions.
+	given bool
 	// doubted is set if one of those mentions is.
 	doubted bool
 }
@@ -52,6 +54,7 @@ func (r *reading) gather(candidates []*medrelv1.Candidate) (e evidence) {
 			a, b := &r.text[r.tokenOf[head]], &r.text[r.tokenOf[tail]]
 			l, linked := r.links[[2]int{a.list, b.list}]
 			if unreal := cmp.Or(asRelation[r.mentions[tail].GetAssertion()], asRelation[r.mentions[head].GetAssertion()]); unreal != 0 {
+				e.given = e.given || r.given[head] || r.given[tail]
 				if e.unreal = cmp.Or(e.unreal, unreal); linked && l.says != indication {
 					e.against = cmp.Or(e.against, unreal)
 				}
@@ -78,18 +81,19 @@ func (r *reading) gather(candidates []*medrelv1.Candidate) (e evidence) {
 }
 
 // weigh gives the one assertion of a pair of entities. In a note the last word on the
-// cause holds. A paper denies for one group what it finds in another, so there any word for it does.
+// cause holds. A paper denies for one drug or group what it finds in another, so there
+// any word for the cause holds, and only words that join the two can rule it out.
 func (r *reading) weigh(candidates []*medrelv1.Candidate) medrelv1.RelationAssertion {
 	switch e := r.gather(candidates); {
-	case !e.real:
+	case !e.real && (!r.paper || e.against != 0 || e.given):
 		return cmp.Or(e.against, e.unreal)
 	case e.affirmed != 0 && (r.paper || e.verdict.says != denied):
 		return e.affirmed
-	case e.verdict.says == denied:
+	case e.verdict.says == denied && (!r.paper || !e.joined):
 		return denied
 	case e.against != 0 && !e.joined && !r.paper:
 		return e.against
-	case !e.inProse && !e.joined:
+	case e.real && !e.inProse && !e.joined:
 		return listed
 	case e.doubted:
 		return suspected
