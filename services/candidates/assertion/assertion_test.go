@@ -99,6 +99,7 @@ func TestMentions(t *testing.T) {
 		"Her mother had [lupus] on {hydralazine}, but she has [gout].":    "SSP",
 		"Her son took {dapsone}. He developed [anemia]. She has [acne].":  "SSP",
 		"Mother reports [fever]. Per his wife, [cough] too.":              "PP",
+		"Took his mother's {warfarin} and has [melena].":                  "PP",
 		"[Asthma] in a sister.":                                           "S",
 		"Family history:\n[Stroke]\n[Gout]\n\n[Rash] from {dapsone}.":     "SSPP",
 		"FHx: noncontributory. New [rash] from {dapsone}.":                "PP",

@@ -179,7 +179,9 @@ func markSomeoneElse(s tokens, other string) string {
 			for s.at(lead).is(owner) {
 				lead--
 			}
-			if s.at(lead).is(beside) || s.at(i+1).is(informs|drug) {
+			// A patient may take "his mother's warfarin".
+			lent := t.end-t.start == len(t.word)+len("'s") && s.at(i+1).is(drug)
+			if lent || s.at(lead).is(beside) || s.at(i+1).is(informs) {
 				continue
 			}
 			if word := s.at(lead).word; word == "in" || word == "(" && !s.at(i+1).is(verb) {
