@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
@@ -13,9 +14,6 @@ import (
 	"github.com/medrel/medrel/trainer/corpus"
 	"github.com/medrel/medrel/trainer/recipe"
 )
-
-// knowledgeDigest is the snapshot's name among a manifest's data digests.
-const knowledgeDigest = "knowledge.files"
 
 // Knowledge returns the snapshot of a recipe's knowledge files, or nil if it names none.
 func Knowledge(ctx context.Context, k recipe.Knowledge, folder string) (*knowledge.Snapshot, error) {
@@ -43,8 +41,9 @@ func Knowledge(ctx context.Context, k recipe.Knowledge, folder string) (*knowled
 
 // known is the knowledge that a run trains with. Its zero value is none.
 type known struct {
-	view     knowledge.View
-	digest   string
+	view knowledge.View
+	// digests are of the files, since that of their snapshot may change between releases.
+	digests  map[string]string
 	articles []uint32
 }
 
@@ -63,18 +62,23 @@ func readKnowledge(ctx context.Context, r *recipe.Recipe, folder string) (known,
 		documents = append(documents, read...)
 	}
 	articles := knowledge.Articles(documents...)
-	k := known{snapshot.Without(articles, r.Knowledge.KeepArticles), snapshot.Digest, articles}
+	k := known{snapshot.Without(articles, r.Knowledge.KeepArticles), map[string]string{}, articles}
 	if len(k.view.Features()) == 0 {
 		return known{}, errors.New("knowledge.files give no feature: `medrel knowledge import` shows what joins, and what is missing")
+	}
+	for _, name := range r.Knowledge.Files {
+		if k.digests[name], err = digest(inFolder(folder, name)); err != nil {
+			return known{}, err
+		}
 	}
 	return k, nil
 }
 
 // declare adds to a manifest the knowledge features, after those that it has.
 func (k known) declare(manifest *medrelv1.Manifest) {
-	if k.digest != "" {
+	if k.digests != nil {
 		manifest.Features, manifest.CorpusArticles = slices.Concat(manifest.GetFeatures(), k.view.Features()), k.articles
-		manifest.DataDigests[knowledgeDigest] = k.digest
+		maps.Copy(manifest.GetDataDigests(), k.digests)
 	}
 }
 

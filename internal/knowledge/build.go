@@ -12,19 +12,16 @@ import (
 	"github.com/medrel/medrel/internal/mesh"
 )
 
-// canonical makes the same files give the same digest.
-var canonical = proto.MarshalOptions{Deterministic: true}
-
 // Built is a new snapshot.
 type Built struct {
 	*Snapshot
-	// Content is what Open reads.
-	Content []byte
+	// Parts are what Open reads.
+	Parts map[string][]byte
 	// Notices say what was passed over or replaced, and what is missing.
 	Notices []string
 }
 
-// Build adds the files to a snapshot, which may be nil, in place of those of their formats that it has.
+// Build adds the files to a whole snapshot, which may be nil, in place of those of their formats that it has.
 func (in *Import) Build(base *Snapshot) (*Built, error) {
 	stored := &medrelv1.StoredKnowledge{
 		FormatVersion: formatVersion, Tables: map[string][]byte{},
@@ -62,11 +59,11 @@ func (in *Import) Build(base *Snapshot) (*Built, error) {
 	for _, format := range slices.Sorted(maps.Keys(sources)) {
 		stored.Sources = append(stored.Sources, sources[format])
 	}
-	content, err := canonical.Marshal(stored)
+	parts, err := split(stored)
 	if err != nil {
 		return nil, err
 	}
-	return &Built{&Snapshot{digestOf(content), stored}, content, append(notices, shortcomings(stored, sources)...)}, nil
+	return &Built{&Snapshot{digestOf(parts[corePart]), stored}, parts, append(notices, shortcomings(stored, sources)...)}, nil
 }
 
 func shortcomings(stored *medrelv1.StoredKnowledge, sources map[string]*medrelv1.KnowledgeSource) (notices []string) {

@@ -35,7 +35,7 @@ func (v View) Describe(entities []*medrelv1.Entity, candidates []*medrelv1.Candi
 	all := make([]candidate, len(candidates))
 	for i, c := range candidates {
 		chemical, disease := known[c.GetHead()], known[c.GetTail()]
-		if strings.EqualFold(entities[c.GetHead()].GetType(), diseaseType) {
+		if strings.EqualFold(entities[c.GetHead()].GetType(), Disease) {
 			chemical, disease = disease, chemical
 		}
 		all[i] = candidate{&v, chemical, disease}

@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"encoding/csv"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -41,6 +42,10 @@ func gzipped(t *testing.T, content string) string {
 	return packed.String()
 }
 
+func open(b *knowledge.Built, whole bool) (*knowledge.Snapshot, error) {
+	return knowledge.Open(b.Digest, func(part string) ([]byte, error) { return b.Parts[part], nil }, whole)
+}
+
 func summary(b *knowledge.Built) (lines []string) {
 	for _, s := range b.Sources() {
 		lines = append(lines, fmt.Sprint(s.GetFormat(), " ", s.GetJoinedRows(), "/", s.GetRows(), " ", s.GetPairs(), " ", s.GetUnjoined()))
@@ -64,7 +69,7 @@ func TestImportsAddUpInAnyOrder(t *testing.T) {
 	var snapshot *knowledge.Snapshot
 	for _, file := range files {
 		built := build(t, snapshot, file.Path)
-		snapshot, err = knowledge.Open(built.Digest, built.Content)
+		snapshot, err = open(built, true)
 		require.NoError(t, err)
 	}
 	assert.Equal(t, build(t, nil, samples).Digest, snapshot.Digest)
@@ -140,7 +145,22 @@ func TestNoticesSayWhatIsPassedOverOrMissing(t *testing.T) {
 
 func TestADamagedSnapshotDoesNotOpen(t *testing.T) {
 	built := build(t, nil, samples)
-	built.Content[len(built.Content)-1]++
-	_, err := knowledge.Open(built.Digest, built.Content)
-	assert.ErrorContains(t, err, "damaged")
+	for part, content := range built.Parts {
+		content[len(content)-1]++
+		_, err := open(built, true)
+		require.ErrorContains(t, err, "damaged", part)
+		content[len(content)-1]--
+	}
+}
+
+func TestTheCoreGivesEveryFeatureThatDoesNotAskForMore(t *testing.T) {
+	built := build(t, nil, samples)
+	want := described(built.Without(nil, false), cisplatin, tremor)
+	require.Contains(t, want, "ctd_inferred/pair")
+	for _, whole := range []bool{true, false} {
+		opened, err := open(built, whole)
+		require.NoError(t, err)
+		assert.Equal(t, want, described(opened.Without(nil, false), cisplatin, tremor))
+		maps.DeleteFunc(want, func(name string, _ float64) bool { return knowledge.NeedsWhole("knowledge/" + name) })
+	}
 }

@@ -82,7 +82,7 @@ func (j *join) evidence(sources map[string]*medrelv1.KnowledgeSource) map[string
 // chemicals may be several: one of SIDER's drugs stands for all its stereoisomers.
 func (j *join) chemicals(names []string) (ids []mesh.ID) {
 	for _, name := range names {
-		if id := named(j.terms, chemicalType, spelling.Keys(name)...); id != 0 && !slices.Contains(ids, id) {
+		if id := named(j.terms, Chemical, spelling.Keys(name)...); id != 0 && !slices.Contains(ids, id) {
 			ids = append(ids, id)
 		}
 	}
@@ -98,7 +98,7 @@ func (j *join) disease(c *medrelv1.KnowledgeCondition) mesh.ID {
 	}
 	id, met := j.byName[c.GetName()]
 	if !met {
-		id = named(j.terms, diseaseType, spelling.Keys(unspecified.ReplaceAllString(spelling.Squeeze(c.GetName()), ""))...)
+		id = named(j.terms, Disease, spelling.Keys(unspecified.ReplaceAllString(spelling.Squeeze(c.GetName()), ""))...)
 		j.byName[c.GetName()] = id
 	}
 	return id

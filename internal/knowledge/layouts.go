@@ -40,8 +40,8 @@ var layouts = []*layout{
 		shape:   regexp.MustCompile(`^[^\t]+\t[CD]\d+\t[^\t]*\t[^\t]+\t(MESH|OMIM):\w+(\t[^\t]*){5}$`),
 	},
 	{format: ctdPairs, needs: strings.Fields("chemicalid diseaseid"), add: addAssociation},
-	{format: ctdChemicals, needs: strings.Fields("chemicalid chemicalname parentids"), add: vocabulary(chemicalType)},
-	{format: ctdDiseases, needs: strings.Fields("diseaseid diseasename parentids"), add: vocabulary(diseaseType)},
+	{format: ctdChemicals, needs: strings.Fields("chemicalid chemicalname parentids"), add: vocabulary(Chemical)},
+	{format: ctdDiseases, needs: strings.Fields("diseaseid diseasename parentids"), add: vocabulary(Disease)},
 	{format: meshTrees, needs: strings.Fields("meshid meshtreenumber"), add: addTreeNumber},
 	{format: meshTerms, needs: strings.Fields("meshid type term"), add: addTerm},
 	{format: meshUMLS, needs: strings.Fields("meshid type umlscui"), add: addTerm},
@@ -133,7 +133,7 @@ func vocabulary(entityType string) func(*source, row) error {
 	return func(s *source, r row) error {
 		id, err := conceptIn(r, entityType+"id")
 		c := &medrelv1.KnowledgeConcept{
-			Id: uint32(id), Chemical: entityType == chemicalType, Disease: entityType == diseaseType, Name: r.get(entityType + "name"),
+			Id: uint32(id), Chemical: entityType == Chemical, Disease: entityType == Disease, Name: r.get(entityType + "name"),
 			Synonyms: slices.Concat(r.list("synonyms"), r.list("meshsynonyms"), r.list("ctdcuratedsynonyms")),
 		}
 		for _, parent := range r.list("parentids") {
@@ -163,7 +163,7 @@ func addTreeNumber(s *source, r row) error {
 func addTerm(s *source, r row) error {
 	id, err := conceptIn(r, "meshid")
 	entityType := strings.ToLower(r.get("type"))
-	c := &medrelv1.KnowledgeConcept{Id: uint32(id), Chemical: entityType == chemicalType, Disease: entityType == diseaseType, UmlsIds: r.list("umlscui")}
+	c := &medrelv1.KnowledgeConcept{Id: uint32(id), Chemical: entityType == Chemical, Disease: entityType == Disease, UmlsIds: r.list("umlscui")}
 	if term := r.get("term"); term != "" {
 		c.Synonyms = []string{term}
 	}

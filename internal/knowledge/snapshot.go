@@ -4,18 +4,11 @@ package knowledge
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"errors"
-	"fmt"
 	"slices"
-
-	"google.golang.org/protobuf/proto"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/mesh"
 )
-
-const formatVersion = 1
 
 // The kinds of evidence about a chemical and a disease. Snapshots and the names of features hold these words.
 const (
@@ -37,27 +30,6 @@ var countedEvidence = []string{ctdMarker, ctdTherapeutic, siderEffect, siderIndi
 type Snapshot struct {
 	Digest string
 	stored *medrelv1.StoredKnowledge
-}
-
-func digestOf(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
-
-// Open reads a snapshot as Build wrote it, and verifies it.
-func Open(digest string, content []byte) (*Snapshot, error) {
-	stored := &medrelv1.StoredKnowledge{}
-	if digestOf(content) != digest || proto.Unmarshal(content, stored) != nil {
-		return nil, errors.New("it is damaged: `medrel knowledge use none`, and import its files again")
-	}
-	if v := stored.GetFormatVersion(); v > formatVersion {
-		return nil, fmt.Errorf("its format is version %d, and this medrel reads up to %d: upgrade medrel", v, formatVersion)
-	}
-	if stored.GetTerms().GetVersion() != termsVersion {
-		tables, err := tablesOf(stored)
-		if err != nil {
-			return nil, err
-		}
-		stored.Terms = indexTerms(conceptsOf(tables))
-	}
-	return &Snapshot{Digest: digest, stored: stored}, nil
 }
 
 // Sources says what a snapshot was made of.

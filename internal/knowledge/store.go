@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"io/fs"
 	"regexp"
 	"time"
@@ -27,7 +26,7 @@ const None = "none"
 type Source interface {
 	// Resolve returns the digest that a KnowledgeChoice's snapshot stands for now, or "" for none.
 	Resolve(ctx context.Context, reference string) (digest string, err error)
-	Open(ctx context.Context, digest string) (*Snapshot, error)
+	Open(ctx context.Context, digest string, whole bool) (*Snapshot, error)
 }
 
 // Only is a Source of one snapshot, or of none.
@@ -42,9 +41,9 @@ func (o Only) Resolve(_ context.Context, reference string) (string, error) {
 }
 
 // Open returns the snapshot.
-func (o Only) Open(context.Context, string) (*Snapshot, error) { return o.Snapshot, nil }
+func (o Only) Open(context.Context, string, bool) (*Snapshot, error) { return o.Snapshot, nil }
 
-// Store keeps snapshots: each is a blob and a row. Several processes may share it.
+// Store keeps snapshots: each is its parts, as blobs, and a row. Several processes may share it.
 type Store struct {
 	DB    *database.DB
 	Blobs *blobs.Store
@@ -83,23 +82,16 @@ func resolve(ctx context.Context, from database.Querier, reference string) (stri
 	return "", unknown(reference)
 }
 
-// Open reads and verifies a snapshot.
-func (s Store) Open(ctx context.Context, digest string) (*Snapshot, error) {
+// Open reads and verifies a snapshot, or its core.
+func (s Store) Open(ctx context.Context, digest string, whole bool) (*Snapshot, error) {
 	if !digestPrefix.MatchString(digest) {
 		return nil, unknown(digest)
 	}
-	content, err := s.Blobs.Read(ctx, key(digest))
+	snapshot, err := Open(digest, func(part string) ([]byte, error) { return s.Blobs.Read(ctx, key(digest)+part) }, whole)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fault.BadKnowledge.Errorf("the blob store lacks knowledge snapshot %.12s: give all services one blob store, or `medrel knowledge use none` and import its files again", digest)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("reading knowledge snapshot %.12s: %w", digest, err)
-	}
-	snapshot, err := Open(digest, content)
-	if err != nil {
-		return nil, fault.BadKnowledge.Errorf("knowledge snapshot %.12s cannot be used: %v", digest, err)
-	}
-	return snapshot, nil
+	return snapshot, err
 }
 
 var errOvertaken = errors.New("the current snapshot changed during the import")
@@ -118,7 +110,7 @@ func (s Store) tryAdd(ctx context.Context, in *Import) (*medrelv1.ImportKnowledg
 	var base *Snapshot
 	current, err := s.Resolve(ctx, "")
 	if current != "" {
-		base, err = s.Open(ctx, current)
+		base, err = s.Open(ctx, current, true)
 	}
 	if err != nil {
 		return nil, err
@@ -138,8 +130,10 @@ func (s Store) tryAdd(ctx context.Context, in *Import) (*medrelv1.ImportKnowledg
 		} else if now != current {
 			return errOvertaken
 		}
-		if err := s.Blobs.Put(ctx, key(built.Digest), bytes.NewReader(built.Content)); err != nil {
-			return err
+		for part, content := range built.Parts {
+			if err := s.Blobs.Put(ctx, key(built.Digest)+part, bytes.NewReader(content)); err != nil {
+				return err
+			}
 		}
 		if _, err := tx.ExecContext(ctx, `
 			INSERT INTO knowledge_snapshots (digest, author, created_at, is_current, snapshot) VALUES ($1, $2, $3, FALSE, $4)
@@ -162,7 +156,7 @@ func makeCurrent(ctx context.Context, tx *sql.Tx, digest string) error {
 // Use makes a snapshot, or None, the current one, and returns its digest.
 func (s Store) Use(ctx context.Context, reference string) (digest string, err error) {
 	if digest, err = s.Resolve(ctx, reference); digest != "" {
-		_, err = s.Open(ctx, digest)
+		_, err = s.Open(ctx, digest, true)
 	}
 	if err != nil {
 		return "", err

@@ -63,10 +63,10 @@ func TestStore(t *testing.T) {
 		}
 		keys, err := state.Blobs.Keys(ctx, "")
 		require.NoError(t, err)
-		assert.Len(t, keys, 2)
+		assert.Len(t, keys, 4)
 
 		require.NoError(t, state.Blobs.Put(ctx, "knowledge/"+earlier, strings.NewReader("")))
-		_, err = store.Open(ctx, earlier)
+		_, err = store.Open(ctx, earlier, false)
 		require.ErrorIs(t, err, fault.BadKnowledge)
 		_, err = store.Use(ctx, knowledge.None)
 		require.NoError(t, err)

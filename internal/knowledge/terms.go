@@ -4,30 +4,39 @@ import (
 	"cmp"
 	"hash/fnv"
 	"slices"
-	"strings"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/mesh"
 	"github.com/medrel/medrel/internal/spelling"
 )
 
-// termsVersion must rise whenever spelling.Keys or indexTerms gives other results.
-const termsVersion = 1
+// termsVersion must rise whenever KeysOf or indexTerms gives other results.
+const termsVersion = 2
 
 // The entity types that MeSH has names for, in lower case.
 const (
-	chemicalType = "chemical"
-	diseaseType  = "disease"
+	Chemical = "chemical"
+	Disease  = "disease"
 )
 
 func typesOf(c *medrelv1.KnowledgeConcept) (types []string) {
 	if c.GetChemical() {
-		types = append(types, chemicalType)
+		types = append(types, Chemical)
 	}
 	if c.GetDisease() {
-		types = append(types, diseaseType)
+		types = append(types, Disease)
 	}
 	return types
+}
+
+// KeysOf returns what a name of an entity type, in lower case, is indexed by.
+func KeysOf(entityType, name string) []string {
+	if entityType == Disease {
+		if gist := spelling.Gist(name); gist != nil {
+			return append(spelling.Keys(name), spelling.GistKey(gist))
+		}
+	}
+	return spelling.Keys(name)
 }
 
 // termKey is a hash. Among millions of keys, a name meets another's by chance about once in 10^12 times.
@@ -54,8 +63,8 @@ func indexTerms(concepts []*medrelv1.KnowledgeConcept) *medrelv1.KnowledgeTerms 
 			if !mesh.ID(c.GetId()).IsDescriptor() {
 				rank += 2
 			}
-			for _, key := range spelling.Keys(name) {
-				for _, entityType := range typesOf(c) {
+			for _, entityType := range typesOf(c) {
+				for _, key := range KeysOf(entityType, name) {
 					terms = append(terms, term{termKey(entityType, key), rank, c.GetId()})
 				}
 			}
@@ -71,20 +80,20 @@ func indexTerms(concepts []*medrelv1.KnowledgeConcept) *medrelv1.KnowledgeTerms 
 	return index
 }
 
-// named returns the concept that has the first of some of spelling.Keys, or 0.
+// named returns the concept that has the first of some keys, or 0.
 func named(terms *medrelv1.KnowledgeTerms, entityType string, keys ...string) mesh.ID {
 	for _, key := range keys {
-		if i, found := slices.BinarySearch(terms.GetKeys(), termKey(strings.ToLower(entityType), key)); found {
+		if i, found := slices.BinarySearch(terms.GetKeys(), termKey(entityType, key)); found {
 			return mesh.ID(terms.GetConcepts()[i])
 		}
 	}
 	return 0
 }
 
-// Named returns the chemical or the disease that has one of spelling.Keys, or 0. A nil snapshot has none.
-func (s *Snapshot) Named(entityType, key string) mesh.ID {
+// Named returns the chemical or the disease that has the first of some of KeysOf, or 0. A nil snapshot has none.
+func (s *Snapshot) Named(entityType string, keys ...string) mesh.ID {
 	if s == nil {
 		return 0
 	}
-	return named(s.stored.GetTerms(), entityType, key)
+	return named(s.stored.GetTerms(), entityType, keys...)
 }

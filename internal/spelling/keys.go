@@ -8,10 +8,11 @@ import (
 
 // Each key begins with how closely two names that share it agree.
 const (
-	asWritten  = "="
-	normalised = "n" // see Key
-	unspaced   = "u" // "hyper-tension"
-	reordered  = "r" // "failure of the liver"
+	asWritten   = "="
+	normalised  = "n" // see Key
+	unspaced    = "u" // "hyper-tension"
+	reordered   = "r" // "failure of the liver"
+	paraphrased = "p" // see Gist
 )
 
 // maxAcronym is the length in bytes up to which letter case tells names apart:

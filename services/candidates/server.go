@@ -20,12 +20,13 @@ type Server struct {
 	medrelv1.UnimplementedCandidatesServiceServer
 	models    *bundle.Cache[*model]
 	knowledge knowledge.Source
-	snapshots *bundle.Cache[*knowledge.Snapshot]
+	// cores and wholes are snapshots, as knowledge.Open reads them.
+	cores, wholes *bundle.Cache[*knowledge.Snapshot]
 }
 
 // NewServer returns a server for the bundles and the knowledge of two sources.
 func NewServer(bundles bundle.Source, known knowledge.Source) *Server {
-	return &Server{models: bundle.NewCache(bundles, load), knowledge: known, snapshots: snapshotCache(known)}
+	return &Server{models: bundle.NewCache(bundles, load), knowledge: known, cores: snapshotCache(known, false), wholes: snapshotCache(known, true)}
 }
 
 // Warm loads a model, and the current knowledge if it has a use for that, so that no caller waits.
@@ -74,7 +75,10 @@ func (s *Server) snapshotFor(ctx context.Context, m *model, digest string, link 
 	if useful := m.features.Knowledge || link && m.lexicon.HasMeSH(); digest == "" || !useful {
 		return nil, nil
 	}
-	return s.snapshots.Get(ctx, digest)
+	if m.needsWhole {
+		return s.wholes.Get(ctx, digest)
+	}
+	return s.cores.Get(ctx, digest)
 }
 
 // model is what this service needs of a bundle.
@@ -85,6 +89,7 @@ type model struct {
 	finder         *finder.Finder
 	features       pairing.Selection
 	corpusArticles []uint32
+	needsWhole     bool
 }
 
 func load(ctx context.Context, b *bundle.Bundle) (*model, error) {
@@ -93,6 +98,7 @@ func load(ctx context.Context, b *bundle.Bundle) (*model, error) {
 	}
 	// A model trained without concept ids has no lexicon, and links nothing.
 	m := &model{task: b.Manifest.GetTask(), lexicon: lexicon.Learn(nil), corpusArticles: b.Manifest.GetCorpusArticles()}
+	m.needsWhole = slices.ContainsFunc(b.Manifest.GetFeatures(), knowledge.NeedsWhole)
 	err := task.Check(m.task)
 	if err != nil {
 		return nil, unusable(err)

@@ -17,9 +17,9 @@ func (digestsAlone) Open(_ context.Context, digest string) (*bundle.Bundle, erro
 	return &bundle.Bundle{Digest: digest}, nil
 }
 
-func snapshotCache(source knowledge.Source) *bundle.Cache[*knowledge.Snapshot] {
+func snapshotCache(source knowledge.Source, whole bool) *bundle.Cache[*knowledge.Snapshot] {
 	open := func(ctx context.Context, b *bundle.Bundle) (*knowledge.Snapshot, error) {
-		return source.Open(ctx, b.Digest)
+		return source.Open(ctx, b.Digest, whole)
 	}
 	return bundle.NewBudgetCache(digestsAlone{}, open, bundle.Budget[*knowledge.Snapshot]{
 		Max: cachedSnapshots, Size: func(*knowledge.Snapshot) int64 { return 1 }, Free: func(*knowledge.Snapshot) {},

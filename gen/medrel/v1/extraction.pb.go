@@ -305,7 +305,7 @@ type ExtractRequest struct {
 	Model    string       `protobuf:"bytes,2,opt,name=model,proto3" json:"model,omitempty"`
 	Entities EntitySource `protobuf:"varint,3,opt,name=entities,proto3,enum=medrel.v1.EntitySource" json:"entities,omitempty"`
 	// The least probability to report, in place of the model's own thresholds.
-	// With 0, every candidate pair is reported that the wording does not rule out.
+	// With 0, every candidate pair is reported, whatever its assertion.
 	Threshold *float32   `protobuf:"fixed32,4,opt,name=threshold,proto3,oneof" json:"threshold,omitempty"`
 	Pairs     PairSource `protobuf:"varint,5,opt,name=pairs,proto3,enum=medrel.v1.PairSource" json:"pairs,omitempty"`
 	// In place of a document.

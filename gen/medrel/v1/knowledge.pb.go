@@ -93,7 +93,7 @@ func (x *KnowledgeChoice) GetKeepArticles() bool {
 // What was imported from CTD, MeSH, SIDER and MEDI. It never changes.
 type KnowledgeSnapshot struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The hex SHA-256 of the snapshot as stored.
+	// The hex SHA-256 of its stored content.
 	Digest string `protobuf:"bytes,1,opt,name=digest,proto3" json:"digest,omitempty"`
 	// Whether it is used by requests that name none.
 	Current    bool                   `protobuf:"varint,2,opt,name=current,proto3" json:"current,omitempty"`

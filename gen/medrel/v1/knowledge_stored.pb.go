@@ -37,8 +37,11 @@ type StoredKnowledge struct {
 	// Concepts with their parents.
 	Parents *KnowledgePairs `protobuf:"bytes,6,opt,name=parents,proto3" json:"parents,omitempty"`
 	// Descriptors with the descriptors just under them.
-	Children      *KnowledgePairs `protobuf:"bytes,7,opt,name=children,proto3" json:"children,omitempty"`
-	Terms         *KnowledgeTerms `protobuf:"bytes,8,opt,name=terms,proto3" json:"terms,omitempty"`
+	Children *KnowledgePairs `protobuf:"bytes,7,opt,name=children,proto3" json:"children,omitempty"`
+	Terms    *KnowledgeTerms `protobuf:"bytes,8,opt,name=terms,proto3" json:"terms,omitempty"`
+	// The hex SHA-256 of a second StoredKnowledge that is merged into this one when
+	// needed. It has what is large and seldom read: the tables, and CTD's inferred pairs.
+	RestDigest    string `protobuf:"bytes,9,opt,name=rest_digest,json=restDigest,proto3" json:"rest_digest,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -127,6 +130,13 @@ func (x *StoredKnowledge) GetTerms() *KnowledgeTerms {
 		return x.Terms
 	}
 	return nil
+}
+
+func (x *StoredKnowledge) GetRestDigest() string {
+	if x != nil {
+		return x.RestDigest
+	}
+	return ""
 }
 
 type KnowledgePairs struct {
@@ -537,7 +547,7 @@ var File_medrel_v1_knowledge_stored_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_knowledge_stored_proto_rawDesc = "" +
 	"\n" +
-	" medrel/v1/knowledge_stored.proto\x12\tmedrel.v1\x1a\x19medrel/v1/knowledge.proto\"\xc7\x05\n" +
+	" medrel/v1/knowledge_stored.proto\x12\tmedrel.v1\x1a\x19medrel/v1/knowledge.proto\"\xe8\x05\n" +
 	"\x0fStoredKnowledge\x12%\n" +
 	"\x0eformat_version\x18\x01 \x01(\x05R\rformatVersion\x124\n" +
 	"\asources\x18\x02 \x03(\v2\x1a.medrel.v1.KnowledgeSourceR\asources\x12>\n" +
@@ -547,7 +557,9 @@ const file_medrel_v1_knowledge_stored_proto_rawDesc = "" +
 	"by_disease\x18\x05 \x03(\v2).medrel.v1.StoredKnowledge.ByDiseaseEntryR\tbyDisease\x123\n" +
 	"\aparents\x18\x06 \x01(\v2\x19.medrel.v1.KnowledgePairsR\aparents\x125\n" +
 	"\bchildren\x18\a \x01(\v2\x19.medrel.v1.KnowledgePairsR\bchildren\x12/\n" +
-	"\x05terms\x18\b \x01(\v2\x19.medrel.v1.KnowledgeTermsR\x05terms\x1a9\n" +
+	"\x05terms\x18\b \x01(\v2\x19.medrel.v1.KnowledgeTermsR\x05terms\x12\x1f\n" +
+	"\vrest_digest\x18\t \x01(\tR\n" +
+	"restDigest\x1a9\n" +
 	"\vTablesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\x1aV\n" +

@@ -1,6 +1,6 @@
 -- +goose Up
 
--- A row is made after its blob. snapshot is a medrel.v1.KnowledgeSnapshot with its sources alone.
+-- A row is made after its blobs. snapshot is a medrel.v1.KnowledgeSnapshot with its sources alone.
 CREATE TABLE knowledge_snapshots (
     digest     TEXT    NOT NULL PRIMARY KEY,
     author     TEXT    NOT NULL,

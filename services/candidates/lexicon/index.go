@@ -3,8 +3,8 @@ package lexicon
 import (
 	"strings"
 
+	"github.com/medrel/medrel/internal/knowledge"
 	"github.com/medrel/medrel/internal/mesh"
-	"github.com/medrel/medrel/internal/spelling"
 )
 
 type key struct{ entityType, text string }
@@ -13,7 +13,7 @@ type key struct{ entityType, text string }
 func index(counts map[entry]int) map[key]string {
 	votes := map[key]map[string]int{}
 	for e, count := range counts {
-		for _, text := range spelling.Keys(e.name) {
+		for _, text := range knowledge.KeysOf(e.entityType, e.name) {
 			k := key{e.entityType, text}
 			if votes[k] == nil {
 				votes[k] = map[string]int{}

@@ -1,5 +1,5 @@
 // Package lexicon gives mentions the concept ids that their names had in an
-// annotated corpus. Where it is unsure it gives none.
+// annotated corpus, or have in imported MeSH. Where it is unsure it gives none.
 package lexicon
 
 import (
@@ -12,7 +12,6 @@ import (
 	"github.com/medrel/medrel/internal/knowledge"
 	"github.com/medrel/medrel/internal/spelling"
 	"github.com/medrel/medrel/services/candidates/concept"
-	"github.com/medrel/medrel/services/candidates/names"
 )
 
 // Lexicon maps names to concept ids. It is safe for concurrent use.
@@ -84,29 +83,4 @@ func sorted(counts map[entry]int) []entry {
 	return slices.SortedFunc(maps.Keys(counts), func(a, b entry) int {
 		return cmp.Or(cmp.Compare(a.entityType, b.entityType), cmp.Compare(a.name, b.name), cmp.Compare(a.ids, b.ids))
 	})
-}
-
-// Lookup returns the ids that a name most often had, or nil.
-func (l *Lexicon) Lookup(entityType, name string) []string {
-	entityType, keys := strings.ToLower(entityType), spelling.Keys(name)
-	for _, text := range keys {
-		if ids, ok := l.best[key{entityType, text}]; ok {
-			return strings.Split(ids, "|")
-		}
-	}
-	for _, text := range keys {
-		if id := l.terms.Named(entityType, text); id != 0 && l.inMeSH[entityType] {
-			return []string{id.String()}
-		}
-	}
-	return nil
-}
-
-// Link returns the ids of a mention whose name was resolved in its document. An
-// abbreviation that the document defines means its long form and nothing else.
-func (l *Lexicon) Link(m *medrelv1.Mention, name names.Name) []string {
-	if ids := name.Long.GetConceptIds(); len(ids) > 0 {
-		return slices.Clone(ids)
-	}
-	return l.Lookup(m.GetType(), name.Full)
 }

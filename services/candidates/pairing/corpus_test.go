@@ -1,6 +1,7 @@
 package pairing_test
 
 import (
+	"os"
 	"slices"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/formats"
+	"github.com/medrel/medrel/internal/knowledge"
 	"github.com/medrel/medrel/internal/sharedtest"
 	"github.com/medrel/medrel/services/candidates/lexicon"
 	"github.com/medrel/medrel/services/candidates/pairing"
@@ -44,9 +46,25 @@ func TestBC5CDRCandidateCounts(t *testing.T) {
 }
 
 func TestLinkingTheDevelopmentSetFromTheTrainingSet(t *testing.T) {
-	lex := lexicon.Learn(bc5cdr(t, "Training"))
-	var links, wrong, relations, reachable float64
-	for _, doc := range bc5cdr(t, "Development") {
+	lex, development := lexicon.Learn(bc5cdr(t, "Training")), bc5cdr(t, "Development")
+	checkLinking(t, lex, development, 0.51)
+
+	if os.Getenv("LINK_WITH_MESH") == "" {
+		return // Indexing MeSH takes long under the race detector.
+	}
+	files, err := knowledge.Files(sharedtest.Path(t, "data/mesh"), sharedtest.Path(t, "data/ctd/CTD_diseases.tsv.gz"))
+	require.NoError(t, err)
+	read, err := knowledge.Read(t.Context(), files)
+	require.NoError(t, err)
+	built, err := read.Build(nil)
+	require.NoError(t, err)
+	checkLinking(t, lex.With(built.Snapshot), development, 0.78)
+}
+
+func checkLinking(t *testing.T, lex *lexicon.Lexicon, docs []*medrelv1.Document, leastReachable float64) {
+	t.Helper()
+	var withIDs, links, wrong, relations, reachable float64
+	for _, doc := range docs {
 		gold := generate(t, request(doc)).GetMentions()
 		req := request(proto.CloneOf(doc))
 		req.Link = true
@@ -56,6 +74,7 @@ func TestLinkingTheDevelopmentSetFromTheTrainingSet(t *testing.T) {
 		got, err := pairing.Generate(cdr(), lex, req)
 		require.NoError(t, err)
 		for i, m := range got.GetMentions() {
+			withIDs += float64(min(1, len(gold[i].GetConceptIds())))
 			if len(m.GetConceptIds()) > 0 {
 				links++
 				if !slices.Equal(m.GetConceptIds(), gold[i].GetConceptIds()) {
@@ -71,7 +90,7 @@ func TestLinkingTheDevelopmentSetFromTheTrainingSet(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("%v of %v relations are linked at both ends; %v of %v links are wrong", reachable, relations, wrong, links)
-	assert.Greater(t, reachable/relations, 0.46)
-	assert.Less(t, wrong/links, 0.02)
+	t.Logf("of the mentions with ids, %.3f are linked rightly and %.3f wrongly; %.3f of the relations are reachable", (links-wrong)/withIDs, wrong/withIDs, reachable/relations)
+	assert.Greater(t, reachable/relations, leastReachable)
+	assert.Less(t, wrong/links, 0.03)
 }

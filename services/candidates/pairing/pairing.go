@@ -51,7 +51,7 @@ func Generate(t *medrelv1.Task, lex *lexicon.Lexicon, req *medrelv1.GenerateRequ
 	}
 	resolved := names.Resolve(text, mentions)
 	if req.GetLink() {
-		link(lex, mentions, resolved)
+		lex.Link(mentions, resolved)
 	}
 	entities := group(mentions, resolved)
 	places := locate(req, mentions)
@@ -74,12 +74,4 @@ func Generate(t *medrelv1.Task, lex *lexicon.Lexicon, req *medrelv1.GenerateRequ
 // an emoji no better than a rare name, and may take it for one.
 func isStrayMark(m *medrelv1.Mention) bool {
 	return m.Probability != nil && !strings.ContainsFunc(m.GetText(), func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
-}
-
-func link(lex *lexicon.Lexicon, mentions []*medrelv1.Mention, resolved []names.Name) {
-	for i, m := range mentions {
-		if len(m.GetConceptIds()) == 0 {
-			m.ConceptIds = lex.Link(m, resolved[i])
-		}
-	}
 }
