@@ -161,7 +161,7 @@ func checkIndexes(result *medrelv1.ExtractResponse) error {
 	outside := func(length int) func(int32) bool { return func(at int32) bool { return at < 0 || int(at) >= length } }
 	if slices.ContainsFunc(result.GetEntities(), func(e *medrelv1.Entity) bool {
 		return slices.ContainsFunc(e.GetMentions(), outside(len(result.GetMentions())))
-	}) || slices.ContainsFunc(result.GetRelations(), func(r *medrelv1.Relation) bool {
+	}) || slices.ContainsFunc(slices.Concat(result.GetRelations(), result.GetHeldBack()), func(r *medrelv1.Relation) bool {
 		return slices.ContainsFunc([]int32{r.GetHead(), r.GetTail()}, outside(len(result.GetEntities())))
 	}) {
 		return fault.InvalidRequest.Errorf("the result has an index that names no mention or entity")

@@ -1,6 +1,7 @@
 package formats_test
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,4 +17,9 @@ func TestASuspectedRelationStaysSuspected(t *testing.T) {
 	})
 	assert.Equal(t, map[string]string{"assertion": "SUSPECTED"}, annotated.GetRelations()[0].GetAttributes())
 	assert.Empty(t, annotated.GetRelations()[1].GetAttributes())
+}
+
+func TestAHeldBackRelationWithABadIndexIsRefused(t *testing.T) {
+	_, errs := read(`{"documentId": "7", "entities": [{}], "heldBack": [{"tail": 1}]}`, formats.ReadOptions{TextOptional: true})
+	assert.ErrorContains(t, errors.Join(errs...), "an index that names no")
 }
