@@ -16,7 +16,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/knowledge"
+	"github.com/medrel/medrel/internal/transfer"
 )
 
 func write(t *testing.T, name, content string) string {
@@ -39,6 +41,20 @@ func gzipped(t *testing.T, content string) string {
 	w := gzip.NewWriter(&packed)
 	fmt.Fprint(w, content)
 	require.NoError(t, w.Close())
+	return packed.String()
+}
+
+// zipped holds each content under one name.
+func zipped(t *testing.T, name string, contents ...string) string {
+	t.Helper()
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	for _, content := range contents {
+		entry, err := archive.Create(name)
+		require.NoError(t, err)
+		fmt.Fprint(entry, content)
+	}
+	require.NoError(t, archive.Close())
 	return packed.String()
 }
 
@@ -96,18 +112,13 @@ func TestAFileAsPeopleSaveItGivesTheSameSnapshot(t *testing.T) {
 	}
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	require.NoError(t, err)
-	var zipped bytes.Buffer
-	archive := zip.NewWriter(&zipped)
-	entry, err := archive.Create(name)
-	require.NoError(t, err)
-	fmt.Fprint(entry, clean)
-	require.NoError(t, archive.Close())
 
 	want := build(t, nil, filepath.Join(samples, name)).Digest
 	for form, content := range map[string]string{
-		"gzip": gzipped(t, clean), "zip": zipped.String(), "utf-16": utf16, "csv": separated(','), "semicolons": separated(';'), "quoted": separated('\t'),
+		"gzip": gzipped(t, clean), "zip": zipped(t, name, clean), "utf-16": utf16, "csv": separated(','), "semicolons": separated(';'), "quoted": separated('\t'),
 		"windows": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), "no comments": clean[strings.Index(clean, "Lithium"):],
-		"title and blank rows": "My export\n\n" + clean + "\t\t\n",
+		"title and blank rows": "My export\n\n" + clean + "\t\t\n", "classic mac": strings.ReplaceAll(clean, "\n", "\r"),
+		"classic mac csv": strings.ReplaceAll(separated(','), "\n", "\r"), "converted twice": strings.ReplaceAll(clean, "\n", "\r\r\n"),
 	} {
 		assert.Equal(t, want, build(t, nil, write(t, name, content)).Digest, form)
 	}
@@ -125,12 +136,39 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 		header + "D008094\tD014202\t\t1E+07":  "no PubMed id",
 		header + "D008094\tD014202\t\t1\t2\n": "line 2 has 5 columns",
 		"ChemicalID,DiseaseID,InferenceScore,PubMedIDs\nD008094,D014202,3,1": "without the column DirectEvidence",
-		packed[:len(packed)/2]:      "cut short",
-		sample(t, "desc.xml")[:900]: "unexpected EOF",
+		"DRUG_DESC,INDICATION_DESCRIPTION\nLithium,\"Mania\nAspirin,Pain\n":  "line 2 has a quote that is not closed",
+		packed[:len(packed)/2]:                             "cut short",
+		sample(t, "desc.xml")[:900]:                        "unexpected EOF",
+		zipped(t, "desc.xml", sample(t, "desc.xml"))[:100]: "cut short",
 	} {
 		_, err := tryBuild(t, nil, write(t, "file", content))
 		assert.ErrorContains(t, err, cause)
 	}
+}
+
+func TestLimitsHoldForWhatIsUnpacked(t *testing.T) {
+	refused := func(content, cause string) {
+		t.Helper()
+		_, err := tryBuild(t, nil, write(t, "file", content))
+		require.ErrorIs(t, err, fault.LimitExceeded)
+		assert.ErrorContains(t, err, cause)
+	}
+	refused("ChemicalID,DiseaseID\n\""+strings.Repeat("x", 17<<20), "longer than 16 MiB")
+
+	table := sample(t, "MEDI.csv")
+	defer func(usual transfer.Limit) { knowledge.Limit = usual }(knowledge.Limit)
+	knowledge.Limit = transfer.Limit{Files: 3, Bytes: int64(2 * len(table))}
+	build(t, nil, write(t, "file", zipped(t, "medi", table, table, "")))
+	refused(zipped(t, "medi", table, table, table), "when unpacked")
+	refused(zipped(t, "medi", table, "", "", ""), "more than 3 files")
+}
+
+// They are sent by their names, and the chunks of one name are one file.
+func TestFilesOfOneNameStayApart(t *testing.T) {
+	first, second := write(t, "data", "1"), write(t, "data", "2")
+	files, err := knowledge.Files(first, second, first)
+	require.NoError(t, err)
+	assert.Equal(t, []knowledge.File{{Name: "data", Path: first}, {Name: "data (2)", Path: second}}, files)
 }
 
 func TestNoticesSayWhatIsPassedOverOrMissing(t *testing.T) {

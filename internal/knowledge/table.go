@@ -12,9 +12,6 @@ import (
 	"unicode"
 )
 
-// longestLine is far more bytes than CTD's longest list of articles or synonyms.
-const longestLine = 16 << 20
-
 // layout is one way in which a format's table is written. Columns are named as columnName gives them.
 type layout struct {
 	format string
@@ -113,7 +110,14 @@ func (t table) read(s *source, text io.Reader) error {
 		width = max(width, i+1)
 	}
 	blank := func(cell string) bool { return strings.TrimSpace(cell) == "" }
+	swallowedRows := func(cell string) bool {
+		_, later, _ := strings.Cut(cell, "\n")
+		return strings.ContainsRune(later, t.separator)
+	}
 	return eachRow(text, t.separator, func(line int, cells []string) error {
+		if slices.ContainsFunc(cells, swallowedRows) {
+			return fmt.Errorf("line %d has a quote that is not closed there, so the rows after it would be lost", line)
+		}
 		for len(cells) > 0 && blank(cells[len(cells)-1]) {
 			cells = cells[:len(cells)-1]
 		}
@@ -147,7 +151,7 @@ func (t table) isHeader(r row) bool {
 func eachRow(text io.Reader, separator rune, take func(line int, cells []string) error) error {
 	if separator == '\t' {
 		lines := bufio.NewScanner(text)
-		lines.Buffer(nil, longestLine)
+		lines.Buffer(nil, 2*longestRow) // rowByRow refuses a long one first.
 		for line := 1; lines.Scan(); line++ {
 			cells := strings.Split(lines.Text(), "\t")
 			for i, cell := range cells {
