@@ -10,6 +10,7 @@ import (
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/intake"
+	"github.com/medrel/medrel/internal/knowledge"
 	"github.com/medrel/medrel/internal/limits"
 	"github.com/medrel/medrel/internal/rpc"
 )
@@ -19,7 +20,8 @@ func (g *Gateway) Extract(ctx context.Context, req *medrelv1.ExtractRequest) (*m
 	return g.With(nil)(ctx, req)
 }
 
-// With returns an Extract that uses one version of a model or, for nil, the model that each request names.
+// With returns an Extract that looks up the model and the knowledge that each request names.
+// Given a model, it uses that and needs no database: a request's snapshot is then a whole digest, or empty for none.
 func (g *Gateway) With(model *medrelv1.Model) intake.Extract {
 	single := intake.Wrap(func(ctx context.Context, one *medrelv1.ExtractRequest) (*medrelv1.ExtractResponse, error) {
 		return g.extractDocument(ctx, model, one)
@@ -51,25 +53,27 @@ func (g *Gateway) extractDocument(ctx context.Context, model *medrelv1.Model, re
 	if err != nil {
 		return nil, err
 	}
+	pinned := knowledge.LeavingOut(req.GetKnowledge(), []*medrelv1.Document{doc})
 	if model == nil {
 		if model, err = g.Model(ctx, req.GetModel()); err != nil {
 			return nil, err
 		}
+		if pinned.Snapshot, err = g.Knowledge(ctx, pinned.GetSnapshot()); err != nil {
+			return nil, err
+		}
 	}
 	rpc.Note(ctx, "model_version", model.GetVersion())
-	response, err := g.extract(ctx, model, req, find)
+	response, err := g.extract(ctx, model, pinned, req, find)
 	if fault.ReasonOf(err) == fault.UnknownModel {
 		return nil, fmt.Errorf("a service lacks model %.12s, which the gateway has: give them all one registry", model.GetVersion())
 	}
 	return response, err
 }
 
-func (g *Gateway) extract(ctx context.Context, model *medrelv1.Model, req *medrelv1.ExtractRequest, find bool) (*medrelv1.ExtractResponse, error) {
+func (g *Gateway) extract(
+	ctx context.Context, model *medrelv1.Model, pinned *medrelv1.KnowledgeChoice, req *medrelv1.ExtractRequest, find bool,
+) (*medrelv1.ExtractResponse, error) {
 	doc, version := req.GetDocument(), model.GetVersion()
-	pinned, err := g.pinKnowledge(ctx, req)
-	if err != nil {
-		return nil, err
-	}
 	tokens, err := g.tokenizer.Tokenize(ctx, &medrelv1.TokenizeRequest{ModelVersion: version, Text: doc.GetText(), TitleEnd: doc.GetTitleEnd()})
 	if err != nil {
 		return nil, err

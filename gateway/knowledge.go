@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/medrel/medrel/gateway/jobs"
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/assets"
 	"github.com/medrel/medrel/internal/fault"
@@ -18,13 +19,6 @@ import (
 // Knowledge returns the digest of the snapshot that a reference stands for now, or "" for none.
 func (g *Gateway) Knowledge(ctx context.Context, reference string) (string, error) {
 	return g.knowledge.Resolve(ctx, reference)
-}
-
-// pinKnowledge returns a request's choice as the candidates service takes it.
-func (g *Gateway) pinKnowledge(ctx context.Context, req *medrelv1.ExtractRequest) (pinned *medrelv1.KnowledgeChoice, err error) {
-	pinned = knowledge.LeavingOut(req.GetKnowledge(), []*medrelv1.Document{req.GetDocument()})
-	pinned.Snapshot, err = g.Knowledge(ctx, pinned.GetSnapshot())
-	return pinned, err
 }
 
 // knowledgeServer serves KnowledgeService.
@@ -101,5 +95,5 @@ func (s knowledgeServer) UseKnowledge(ctx context.Context, req *medrelv1.UseKnow
 
 func (s knowledgeServer) DeleteKnowledge(ctx context.Context, req *medrelv1.DeleteKnowledgeRequest) (*medrelv1.DeleteKnowledgeResponse, error) {
 	rpc.Note(ctx, "knowledge_version", req.GetSnapshot())
-	return &medrelv1.DeleteKnowledgeResponse{}, s.store.Delete(ctx, req.GetSnapshot())
+	return &medrelv1.DeleteKnowledgeResponse{}, s.store.Delete(ctx, req.GetSnapshot(), jobs.NoneReads)
 }

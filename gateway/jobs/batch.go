@@ -1,7 +1,6 @@
 package jobs
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -145,7 +144,7 @@ func (j *job) request(input *medrelv1.JobInput) *medrelv1.ExtractRequest {
 		Entities: s.GetEntities(), Pairs: s.GetPairs(), OffsetUnit: s.GetOffsetUnit(), OutputFormat: s.GetOutputFormat(),
 	}
 	req.Knowledge = knowledge.LeavingOut(s.GetKnowledge(), nil)
-	req.Knowledge.Snapshot = cmp.Or(j.GetKnowledgeVersion(), knowledge.None)
+	req.Knowledge.Snapshot = j.GetKnowledgeVersion()
 	if s.Threshold != nil {
 		req.Threshold = new(s.GetThreshold())
 	}

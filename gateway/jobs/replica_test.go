@@ -36,7 +36,7 @@ func (script) Model(_ context.Context, name string) (*medrelv1.Model, error) {
 	return &medrelv1.Model{Name: name, Version: "v"}, nil
 }
 
-func (script) Knowledge(context.Context, string) (string, error) { return "", nil }
+func (script) Knowledge(_ context.Context, digest string) (string, error) { return digest, nil }
 
 func (s script) With(*medrelv1.Model) intake.Extract {
 	return intake.Wrap(func(ctx context.Context, req *medrelv1.ExtractRequest) (*medrelv1.ExtractResponse, error) {

@@ -27,6 +27,7 @@ import (
 	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/formats"
 	"github.com/medrel/medrel/internal/intake"
+	"github.com/medrel/medrel/internal/knowledge"
 	"github.com/medrel/medrel/internal/rpc"
 )
 
@@ -42,7 +43,8 @@ type Extractor interface {
 	Model(ctx context.Context, name string) (*medrelv1.Model, error)
 	// Knowledge returns the digest of the snapshot that a reference stands for now, or "" for none.
 	Knowledge(ctx context.Context, reference string) (string, error)
-	// With answers requests with one version, whatever model they name.
+	// With answers requests with one version, whatever model they name. It needs no
+	// database, so their snapshot must be a digest that Knowledge returned.
 	With(model *medrelv1.Model) intake.Extract
 }
 
@@ -130,6 +132,9 @@ func (s *Server) CreateJob(ctx context.Context, req *medrelv1.CreateJobRequest) 
 	}}
 	j.settle()
 	err = s.db.Transact(ctx, "jobs of "+j.owner, func(tx *sql.Tx) error {
+		if err := knowledge.Hold(ctx, s.db, tx, snapshot); err != nil {
+			return err
+		}
 		earlier, err := scanJob(tx.QueryRowContext(ctx, selectJobs+`WHERE owner = $1 AND request_id = $2`, j.owner, req.GetRequestId()))
 		switch {
 		case errors.Is(err, sql.ErrNoRows):

@@ -123,3 +123,15 @@ func (s *Server) change(ctx context.Context, id string, work func(*sql.Tx, *job)
 	})
 	return changed, err
 }
+
+// NoneReads fails if a job of any caller may still read documents with a knowledge snapshot.
+func NoneReads(ctx context.Context, from database.Querier, digest string) error {
+	all, err := database.All(ctx, from, scanJob, selectJobs+`ORDER BY id`)
+	for _, j := range all {
+		if j.GetKnowledgeVersion() == digest && !j.expired() && (!j.ended() || j.GetRetryable() > 0) {
+			return fault.Conflict.Errorf("job %s of %s still needs knowledge snapshot %.12s: wait until it has no documents to read or retry, or have it deleted",
+				j.GetId(), j.owner, digest)
+		}
+	}
+	return err
+}

@@ -169,11 +169,27 @@ func (s Store) Use(ctx context.Context, reference string) (digest string, err er
 	})
 }
 
-// Delete deletes a snapshot other than the current one.
-func (s Store) Delete(ctx context.Context, reference string) error {
+// Hold keeps a snapshot from being deleted until a transaction ends, so that this can
+// record a use of it. It fails if the snapshot is gone, and does nothing for "".
+func Hold(ctx context.Context, db *database.DB, tx *sql.Tx, digest string) error {
+	if digest == "" {
+		return nil
+	}
+	if err := db.Lock(ctx, tx, key(digest)); err != nil {
+		return err
+	}
+	_, err := resolve(ctx, tx, digest)
+	return err
+}
+
+// Delete deletes a snapshot other than the current one, unless unused fails for its digest.
+func (s Store) Delete(ctx context.Context, reference string, unused func(context.Context, database.Querier, string) error) error {
 	return s.DB.Transact(ctx, topic, func(tx *sql.Tx) error {
 		digest, err := resolve(ctx, tx, reference)
 		if err != nil || digest == "" {
+			return err
+		}
+		if err := Hold(ctx, s.DB, tx, digest); err != nil {
 			return err
 		}
 		var current bool
@@ -182,6 +198,9 @@ func (s Store) Delete(ctx context.Context, reference string) error {
 		}
 		if current {
 			return fault.Conflict.Errorf("knowledge snapshot %.12s is the current one: first `medrel knowledge use` another, or none", digest)
+		}
+		if err := unused(ctx, tx, digest); err != nil {
+			return err
 		}
 		return s.Blobs.Delete(ctx, key(digest))
 	})

@@ -1,6 +1,7 @@
 package knowledge_test
 
 import (
+	"context"
 	"strings"
 	"sync"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/medrel/medrel/internal/database"
 	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/knowledge"
 	"github.com/medrel/medrel/internal/registry"
@@ -52,11 +54,12 @@ func TestStore(t *testing.T) {
 			earlier = all[0].GetDigest()
 		}
 
-		require.ErrorIs(t, store.Delete(ctx, whole), fault.Conflict)
+		unused := func(context.Context, database.Querier, string) error { return nil }
+		require.ErrorIs(t, store.Delete(ctx, whole, unused), fault.Conflict)
 		_, err = store.Use(ctx, earlier[:12])
 		require.NoError(t, err)
 		assert.Equal(t, earlier, current())
-		require.NoError(t, store.Delete(ctx, whole))
+		require.NoError(t, store.Delete(ctx, whole, unused))
 		for _, reference := range []string{whole, earlier[:11], strings.Repeat("%", 12)} {
 			_, err = store.Use(ctx, reference)
 			require.ErrorIs(t, err, fault.UnknownKnowledge)

@@ -38,7 +38,7 @@ type KnowledgeServiceClient interface {
 	ListKnowledge(ctx context.Context, in *ListKnowledgeRequest, opts ...grpc.CallOption) (*ListKnowledgeResponse, error)
 	// Makes a snapshot, or none, the current one.
 	UseKnowledge(ctx context.Context, in *UseKnowledgeRequest, opts ...grpc.CallOption) (*UseKnowledgeResponse, error)
-	// Deletes a snapshot other than the current one. Jobs that still need it fail.
+	// Deletes a snapshot that is not the current one, and that no job still needs.
 	DeleteKnowledge(ctx context.Context, in *DeleteKnowledgeRequest, opts ...grpc.CallOption) (*DeleteKnowledgeResponse, error)
 }
 
@@ -106,7 +106,7 @@ type KnowledgeServiceServer interface {
 	ListKnowledge(context.Context, *ListKnowledgeRequest) (*ListKnowledgeResponse, error)
 	// Makes a snapshot, or none, the current one.
 	UseKnowledge(context.Context, *UseKnowledgeRequest) (*UseKnowledgeResponse, error)
-	// Deletes a snapshot other than the current one. Jobs that still need it fail.
+	// Deletes a snapshot that is not the current one, and that no job still needs.
 	DeleteKnowledge(context.Context, *DeleteKnowledgeRequest) (*DeleteKnowledgeResponse, error)
 	mustEmbedUnimplementedKnowledgeServiceServer()
 }
