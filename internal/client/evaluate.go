@@ -45,6 +45,10 @@ func (c *Client) Evaluate(
 		return c.evaluateLinks(ctx, model, corpus, entities)
 	}
 	request := &medrelv1.ExtractRequest{Model: model.GetVersion(), Entities: entities, Knowledge: knowledge.LeavingOut(choice, corpus), Explain: true}
+	if !slices.ContainsFunc(manifest.GetFeatures(), knowledge.IsFeature) {
+		// They would go with every document, and a request may name only so many.
+		request.Knowledge.LeftOutArticles = nil
+	}
 	evaluation, err := c.answer(ctx, manifest.GetTask(), corpus, request)
 	if err != nil {
 		return nil, err
@@ -69,13 +73,15 @@ func (c *Client) answer(ctx context.Context, t *medrelv1.Task, corpus []*medrelv
 		return nil, errors.New("the corpus has no mentions to compare with: give an annotated one, such as a PubTator file")
 	}
 
+	snapshots := map[string]bool{}
 	for result, err := range c.Extract(ctx, Each(asked), request) {
 		if err := cmp.Or(err, result.Failure); err != nil {
 			return nil, err
 		}
-		if read := result.Response.GetKnowledgeVersion(); read != "" {
-			if evaluation.KnowledgeVersion = cmp.Or(evaluation.KnowledgeVersion, read); evaluation.KnowledgeVersion != read {
-				return nil, errors.New("knowledge was imported during the evaluation: run it again, or name one snapshot")
+		if !result.Response.GetSkipped() {
+			evaluation.KnowledgeVersion = result.Response.GetKnowledgeVersion()
+			if snapshots[evaluation.KnowledgeVersion] = true; len(snapshots) > 1 {
+				return nil, errors.New("the current knowledge changed during the evaluation: run it again, or name one snapshot")
 			}
 		}
 		keepLabelled(t, result)

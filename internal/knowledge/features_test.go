@@ -116,6 +116,12 @@ func TestLeavingOutReadsPubMedIDs(t *testing.T) {
 	documents := []*medrelv1.Document{{Id: "30"}, {Id: "PMID:20"}, {Id: "note-7"}, {Id: "30"}}
 	assert.Equal(t, []uint32{20, 30}, knowledge.LeavingOut(nil, documents).GetLeftOutArticles())
 	choice := &medrelv1.KnowledgeChoice{Snapshot: "none", LeftOutArticles: []uint32{1}}
-	assert.Equal(t, []uint32{20, 30, 1}, knowledge.LeavingOut(choice, documents).GetLeftOutArticles())
+	assert.Equal(t, []uint32{1, 20, 30}, knowledge.LeavingOut(choice, documents).GetLeftOutArticles())
 	assert.Len(t, choice.GetLeftOutArticles(), 1)
+}
+
+// A request may name only so many.
+func TestAnArticleIsLeftOutOnce(t *testing.T) {
+	corpus := []*medrelv1.Document{{Id: "7"}, {Id: "PMID:3"}, {Id: "note"}}
+	assert.Equal(t, []uint32{3, 7}, knowledge.LeavingOut(knowledge.LeavingOut(nil, corpus), corpus).GetLeftOutArticles())
 }

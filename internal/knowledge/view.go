@@ -99,5 +99,7 @@ func Articles(documents ...*medrelv1.Document) (articles []uint32) {
 func LeavingOut(choice *medrelv1.KnowledgeChoice, documents []*medrelv1.Document) *medrelv1.KnowledgeChoice {
 	own := &medrelv1.KnowledgeChoice{LeftOutArticles: Articles(documents...)}
 	proto.Merge(own, choice)
+	slices.Sort(own.GetLeftOutArticles())
+	own.LeftOutArticles = slices.Compact(own.GetLeftOutArticles())
 	return own
 }
