@@ -63,7 +63,7 @@ func extractFile(ctx context.Context, extract Extract, req *medrelv1.ExtractRequ
 	if !req.GetFile().GetMultiple() {
 		return answer(ctx, extract, req, items[0])
 	}
-	all := &medrelv1.ExtractResponse{}
+	all, bytes := &medrelv1.ExtractResponse{}, 0
 	for _, it := range items {
 		result, err := answer(ctx, extract, req, it)
 		if status.Code(err) == codes.InvalidArgument {
@@ -71,7 +71,10 @@ func extractFile(ctx context.Context, extract Extract, req *medrelv1.ExtractRequ
 		} else if err != nil { // which the documents after it would meet too
 			return nil, err
 		}
-		all.Results = append(all.Results, result)
+		all.Results, bytes = append(all.Results, result), bytes+proto.Size(result)
+		if err := limits.CheckReply(bytes); err != nil {
+			return nil, err
+		}
 	}
 	return all, nil
 }
@@ -110,6 +113,9 @@ func answer(ctx context.Context, extract Extract, req *medrelv1.ExtractRequest, 
 		result = it.skipped.Response()
 	default:
 		if result, err = extract(ctx, forDocument(req, it.doc)); err != nil {
+			return nil, err
+		}
+		if err := limits.CheckReply(proto.Size(result)); err != nil {
 			return nil, err
 		}
 		result.Source, result.Notices = it.doc.GetSource(), slices.Concat(it.doc.GetNotices(), result.GetNotices())

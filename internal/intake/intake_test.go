@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -114,4 +115,21 @@ func TestABrokenUploadIsTheCallersFault(t *testing.T) {
 		_, err := extract(t.Context(), req)
 		require.ErrorIs(t, err, fault.InvalidRequest)
 	}
+}
+
+func TestAReplyOverTheLimitIsRefusedBeforeItIsEncoded(t *testing.T) {
+	sentence := []*medrelv1.Evidence{{Text: strings.Repeat("x", 1<<20)}}
+	quoting := func(mebibytes int) intake.Extract {
+		return intake.Wrap(func(context.Context, *medrelv1.ExtractRequest) (*medrelv1.ExtractResponse, error) {
+			return &medrelv1.ExtractResponse{HeldBack: slices.Repeat([]*medrelv1.Relation{{Evidence: sentence}}, mebibytes)}, nil
+		})
+	}
+	one := &medrelv1.ExtractRequest{Document: &medrelv1.Document{}}
+	two := &medrelv1.ExtractRequest{File: &medrelv1.InputFile{Content: []byte("1|t|Rash.\n\n2|t|Fever.\n"), Multiple: true}}
+	_, err := quoting(300)(t.Context(), one)
+	require.NoError(t, err)
+	_, err = quoting(600)(t.Context(), one)
+	require.ErrorIs(t, err, fault.LimitExceeded)
+	_, err = quoting(300)(t.Context(), two)
+	require.ErrorIs(t, err, fault.LimitExceeded)
 }

@@ -39,3 +39,12 @@ func CheckMentions(count int) error {
 	}
 	return nil
 }
+
+// CheckReply refuses a reply of more than MessageBytes. One can be small in memory and
+// huge when encoded, since relations share the sentences that they quote.
+func CheckReply(bytes int) error {
+	if bytes > MessageBytes {
+		return fault.LimitExceeded.Errorf("the reply would be over the limit of %d MiB: split the input, raise the threshold, or leave out explain", MessageBytes>>20)
+	}
+	return nil
+}
