@@ -148,8 +148,11 @@ defaults:
 
 gateway:
   maxReplicas: 4
+  # An import of knowledge is received into /tmp, and joined in memory.
+  scratch: 20Gi
   resources:
     requests: {cpu: 500m, memory: 512Mi}
+    limits: {memory: 4Gi}
 
 tokenizer:
   maxReplicas: 4
