@@ -29,7 +29,7 @@ const (
 const DefaultEpochs = 20
 
 // spread is the root mean square of the values that CBOW gives.
-const spread = 0.3
+const spread = 1
 
 // CBOW learns word vectors by the continuous bag of words with negative sampling
 // (Mikolov et al. 2013). It runs on one core, so that a seed gives one result.
