@@ -112,15 +112,15 @@ func index(texts []string) (words []string, counts []int, all [][]int32) {
 type cbowModel struct {
 	input, output []float32
 	// noise holds each word as often as it is to be drawn for a negative.
-	noise          []int32
-	context, error []float32
-	random         *rand.Rand
+	noise           []int32
+	context, change []float32
+	random          *rand.Rand
 }
 
 func newCBOWModel(counts []int, dimensions int, random *rand.Rand) *cbowModel {
 	m := &cbowModel{
 		input: make([]float32, len(counts)*dimensions), output: make([]float32, len(counts)*dimensions),
-		context: make([]float32, dimensions), error: make([]float32, dimensions), random: random,
+		context: make([]float32, dimensions), change: make([]float32, dimensions), random: random,
 	}
 	for i := range m.input {
 		m.input[i] = (random.Float32() - 0.5) / float32(dimensions)
@@ -140,7 +140,7 @@ func (m *cbowModel) learn(text []int32, at int, rate float32) {
 	reach := 1 + m.random.IntN(cbowReach)
 	sides := [2][]int32{text[max(0, at-reach):at], text[at+1 : min(len(text), at+1+reach)]}
 	clear(m.context)
-	clear(m.error)
+	clear(m.change)
 	for _, side := range sides {
 		for _, word := range side {
 			addScaled(m.context, m.row(m.input, word), 1/float32(len(sides[0])+len(sides[1])))
@@ -154,7 +154,7 @@ func (m *cbowModel) learn(text []int32, at int, rate float32) {
 	}
 	for _, side := range sides {
 		for _, word := range side {
-			addScaled(m.row(m.input, word), m.error, 1)
+			addScaled(m.row(m.input, word), m.change, 1)
 		}
 	}
 }
@@ -165,7 +165,7 @@ func (m *cbowModel) predict(word int32, truth, rate float32) {
 		logit += x * output[i]
 	}
 	step := rate * (truth - float32(1/(1+math.Exp(float64(-logit)))))
-	addScaled(m.error, output, step)
+	addScaled(m.change, output, step)
 	addScaled(output, m.context, step)
 }
 
