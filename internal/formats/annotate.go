@@ -3,6 +3,7 @@ package formats
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -33,10 +34,10 @@ func annotate(doc *medrelv1.Document, result *medrelv1.ExtractResponse, asLinks 
 	}
 	for _, r := range result.GetRelations() {
 		head, tail, probability := entities[r.GetHead()], entities[r.GetTail()], new(r.GetProbability())
-		// Without this, a suspected relation would read as a certain one.
+		// Without this, a suspected or denied relation would read as a certain one.
 		var attributes map[string]string
-		if r.GetAssertion() == medrelv1.RelationAssertion_RELATION_ASSERTION_SUSPECTED {
-			attributes = map[string]string{assertionKey: "SUSPECTED"}
+		if a := r.GetAssertion(); a > medrelv1.RelationAssertion_RELATION_ASSERTION_STATED {
+			attributes = map[string]string{assertionKey: strings.TrimPrefix(a.String(), "RELATION_ASSERTION_")}
 		}
 		switch {
 		case !asLinks && head.GetConceptId() != "" && tail.GetConceptId() != "":

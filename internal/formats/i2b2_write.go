@@ -74,7 +74,7 @@ func writeI2B2(out *output, doc *medrelv1.Document) error {
 		to, toText := end(link.GetToId())
 		out.tag("TLINK", "id", id, "fromID", from, "fromText", fromText, "toID", to, "toText", toText, "type", link.GetType())
 		out.put(" />\n")
-		out.omit(lostAttributes, len(link.GetAttributes()))
+		out.omitAttributes(link.GetAttributes(), 0)
 	}
 	writeKind(sectionType)
 	out.put("</TAGS>\n</", i2b2Root, ">\n")

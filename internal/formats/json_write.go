@@ -36,6 +36,7 @@ func writeFHIR(out *output, doc *medrelv1.Document, result *medrelv1.ExtractResp
 		return err
 	}
 	out.omit("relations other than CID", omitted.Relations)
+	out.omit("relations that the wording rules out", omitted.RuledOut)
 	out.omit("dates that are not in ISO 8601", omitted.Dates)
 	out.jsonLine(bundle)
 	return nil

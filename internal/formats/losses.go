@@ -57,6 +57,17 @@ func annotations(write func(*output, *medrelv1.Document) error, holds feature) f
 	}
 }
 
+// omitAttributes counts those of a relation that were not written, and names its
+// assertion apart, since the relation reads as certain without it.
+func (o *output) omitAttributes(attributes map[string]string, written int) {
+	lost := len(attributes) - written
+	if attributes[assertionKey] != "" {
+		o.omit("marks that a relation is only suspected, or ruled out", 1)
+		lost--
+	}
+	o.omit(lostAttributes, lost)
+}
+
 func countLosses(out *output, doc *medrelv1.Document, holds feature) {
 	lose := func(needs feature, what string, present bool) {
 		if present && holds&needs == 0 {

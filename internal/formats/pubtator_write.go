@@ -33,7 +33,7 @@ func writePubTator(out *output, doc *medrelv1.Document) error {
 		if novel := r.GetAttributes()[novelKey]; novel != "" {
 			columns = append(columns, novel)
 		}
-		out.omit(lostAttributes, len(r.GetAttributes())-len(columns[4:]))
+		out.omitAttributes(r.GetAttributes(), len(columns[4:]))
 		if r.Probability != nil {
 			columns = append(columns, formatProbability(r.GetProbability()))
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/decision"
 	"github.com/medrel/medrel/internal/fault"
 )
 
@@ -39,7 +40,7 @@ var (
 )
 
 // Omitted counts what a transaction could not state.
-type Omitted struct{ Relations, Dates int }
+type Omitted struct{ Relations, RuledOut, Dates int }
 
 // idOf makes an id that differs if any of the parts does.
 func idOf(parts ...string) string {
@@ -130,6 +131,11 @@ func (t *transaction) state(now time.Time) {
 	for _, relation := range t.result.GetRelations() {
 		if relation.GetType() != inducedLabel {
 			t.omitted.Relations++
+			continue
+		}
+		// A result has these at a threshold of 0.
+		if decision.RulesOut(relation.GetAssertion()) {
+			t.omitted.RuledOut++
 			continue
 		}
 		if event := t.adverseEvent(relation); !seen[event.ID] {

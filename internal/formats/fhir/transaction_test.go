@@ -136,3 +136,15 @@ func TestOnlyASuspectedCauseIsAssessedAsPossible(t *testing.T) {
 	result.Relations[0].Assertion = medrelv1.RelationAssertion_RELATION_ASSERTION_SUSPECTED
 	assert.Contains(t, string(transaction(t, source, result)), `adverse-event-causality-assess","code":"Possible"`)
 }
+
+func TestARuledOutPairIsNoAdverseEvent(t *testing.T) {
+	for _, name := range []string{"DENIED", "NEGATED", "HYPOTHETICAL", "SOMEONE_ELSE", "INDICATION", "LISTED"} {
+		result := findings("tremor", "thirst")
+		result.Relations[1].Assertion = medrelv1.RelationAssertion(medrelv1.RelationAssertion_value["RELATION_ASSERTION_"+name])
+		line, omitted, err := fhir.Transaction(&medrelv1.Document{Id: "n", Source: &medrelv1.Source{Patient: "7"}}, result, time.Now())
+		require.NoError(t, err)
+		assert.Contains(t, string(line), "tremor", name)
+		assert.NotContains(t, string(line), "thirst", name)
+		assert.Equal(t, fhir.Omitted{RuledOut: 1}, omitted, name)
+	}
+}
