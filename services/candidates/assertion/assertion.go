@@ -25,6 +25,9 @@ func Assess(t *medrelv1.Task, text []rune, sentences []*medrelv1.Span, doc *medr
 	r := reading{mentions: doc.GetMentions(), given: make([]bool, len(doc.GetMentions()))}
 	r.text, r.tokenOf = tokenize(text, sentences, r.mentions, kinds)
 	r.paper = isPaper(r.text)
+	for i := range r.text {
+		r.text[i].roles &^= genre // the rules take a word with no role for a plain one
+	}
 	split := r.text.sentences()
 	r.assertMentions(split)
 	r.links = findLinks(r.text)
@@ -59,30 +62,19 @@ type reading struct {
 	paper bool
 }
 
-// isPaper tells research from a record of one patient by its share of telling words.
-func isPaper(text tokens) bool {
-	const fewest, tokensForEach = 2, 150
-	found := 0
-	for i := range text {
-		if text[i].is(research) {
-			found++
-		}
-	}
-	return found >= max(fewest, len(text)/tokensForEach)
-}
-
 func (r *reading) assertMentions(sentences []tokens) {
 	markSections(sentences)
 	markListed(sentences)
 	other := ""
+	var previous tokens
 	for _, s := range sentences {
 		// A later rule overrules an earlier one: "if no fever", "mother had no fever".
-		markNegated(s)
-		// In a paper, a risk and what a drug can cause are findings, and all patients are its subject.
+		markNegated(s, isWithdrawn(previous, s))
+		// In a paper, a risk and what a drug can cause are findings.
 		if !r.paper {
 			markHypothetical(s)
-			other = markSomeoneElse(s, other)
 		}
+		other, previous = markSomeoneElse(s, other, r.paper), s
 	}
 	for i, m := range r.mentions {
 		r.given[i] = m.GetAssertion() > present

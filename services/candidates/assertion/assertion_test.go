@@ -161,6 +161,7 @@ func TestOnlyATaskWithAnAdverseEffectIsAssessed(t *testing.T) {
 // The texts are cues at random, with mentions that may overlap or cut a word.
 func TestTheOrderOfAnyMentionsChangesNothing(t *testing.T) {
 	words := strings.Fields("no not denies if due to from for , . : - ( ) ? and or but was ruled out mother her meds allergies it the drug 肝 n't")
+	words = append(words, "who", "has", "stopped", "again", "until", "given", "before starting", "we report", "patients")
 	words = append(words, "\n", "\r", "\n\n", "\u200b")
 	random := rand.New(rand.NewPCG(1, 0))
 	for range 300 {

@@ -22,12 +22,16 @@ const (
 	planned  // the drugs after it: "will start"
 	effects  // supposes, in a sentence that counsels
 	counsels
+	examples // "such as"
+	again    // shows that the disease was there before: "no further"
 
 	relative // another person
 	family
 	owner   // may stand before a relative: "her"
 	beside  // makes the relative after it a bystander: "per wife"
 	informs // makes the relative before it a witness: "wife reports"
+	suffers // makes the relative before it the one who is ill: "died"
+	exposes // lets a mother's drug reach the patient: "pregnancy"
 	self
 
 	pronoun
@@ -47,14 +51,16 @@ const (
 	denies   // the cause next to it: "not"
 	doubts   // the cause in its clause: "I doubt"
 	hedges
-	timing  // joins the two without naming a cause: "after"
-	earlier // after a drug, shows that it came first: "a week ago"
-	treats  // from disease to drug: "treated with"
-	outcome // "improved"
-	orders  // "start"
-	gives   // "started on"
-	purpose // from drug to disease: "for"
+	timing   // joins the two without naming a cause: "after"
+	earlier  // after a drug, shows that it came first: "a week ago"
+	treats   // from disease to drug: "treated with"
+	outcome  // "improved"
+	orders   // "start"
+	gives    // "started on"
+	purpose  // from drug to disease: "for"
+	predates // from disease to drug: "before starting"
 	stops
+	resumes
 	theDrug
 
 	medications
@@ -65,10 +71,15 @@ const (
 	history // opens a list of problems in a sentence
 	dose
 
-	research // a word of papers that notes seldom have
-	ignored  // only keeps shorter phrases from matching
+	research   // only a paper's authors write it: "we report"
+	population // as research, after a number: "patients"
+	scholarly  // commoner in papers than in notes
+	chart      // only notes have it: "c/o"
+	personal   // speaks of one patient
+	ignored    // only keeps shorter phrases from matching
 
 	mention = drug | disease
+	genre   = research | population | scholarly | chart | personal
 )
 
 var roleNames = map[string]role{
@@ -79,7 +90,9 @@ var roleNames = map[string]role{
 	"between": between, "contrast": contrast, "denies": denies, "doubts": doubts, "hedges": hedges, "timing": timing,
 	"earlier": earlier, "treats": treats, "outcome": outcome, "orders": orders, "gives": gives, "purpose": purpose, "stops": stops,
 	"thedrug": theDrug, "medications": medications, "problems": problems, "allergies": allergies, "heading": heading,
-	"takes": takes, "history": history, "dose": dose, "research": research, "ignored": ignored,
+	"takes": takes, "history": history, "dose": dose, "examples": examples, "again": again, "suffers": suffers, "exposes": exposes,
+	"predates": predates, "resumes": resumes, "research": research, "population": population, "scholarly": scholarly, "chart": chart,
+	"personal": personal, "ignored": ignored,
 }
 
 //go:embed cues.txt

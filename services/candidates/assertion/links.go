@@ -26,13 +26,6 @@ const (
 	unlinked medrelv1.RelationAssertion = -1
 )
 
-const (
-	// window is the most tokens that are read on each side of a list.
-	window = 16
-	// nearby is the most tokens from a word to one that it governs.
-	nearby = 5
-)
-
 // list is a run of mentions of one kind, as in "A 5 mg, B and C". The end is exclusive.
 type list struct{ id, start, end, sentence int }
 
@@ -62,7 +55,7 @@ func findLinks(text tokens) map[[2]int]link {
 		case t.is(disease):
 			here.end = text.markList(here)
 			l.readDiseases(here)
-		case l.drugs.near(here) && (t.is(theDrug) || t.word == "it" && text.at(i-1).is(caused)):
+		case l.drugs.near(here) && text.namesTheDrug(i):
 			here.id = l.drugs.id
 			l.readDrugs(here)
 		case l.blamed[0].near(here) && l.blamed[1].id == l.diseases[0].id && text.retracts(i):
@@ -71,6 +64,18 @@ func findLinks(text tokens) map[[2]int]link {
 		i = here.end
 	}
 	return l.links
+}
+
+// namesTheDrug is true of the words for it in "the drug", "caused by it" and "not drug related".
+func (ts tokens) namesTheDrug(i int) bool {
+	switch t, before := &ts[i], ts.at(i-1); t.word {
+	case "it":
+		return before.is(caused)
+	case "drug", "medication", "med":
+		return before.is(denies) && ts.qualifies(i)
+	default:
+		return t.is(theDrug)
+	}
 }
 
 // retracts is true of the last words of "but this is unlikely" and "but I doubt it".
@@ -109,44 +114,6 @@ func (ts tokens) markList(l list) (end int) {
 		}
 	}
 	return end
-}
-
-// before returns the tokens from the last mention up to a place, within its sentence.
-func (ts tokens) before(at int) tokens {
-	start := at
-	for start > max(0, at-window) && !ts[start].opens && !ts[start-1].is(mention) {
-		start--
-	}
-	return ts[start:at]
-}
-
-// after returns the tokens from a place up to the next mention, within its clause.
-func (ts tokens) after(at int) tokens {
-	end := at
-	for end < min(len(ts), at+window) && !ts[end].opens && !ts[end].is(mention|turn|theDrug) {
-		end++
-	}
-	return ts[at:end]
-}
-
-// last returns the index of the last token with a role, or -1.
-func (ts tokens) last(r role) int {
-	i := len(ts) - 1
-	for i >= 0 && !ts[i].is(r) {
-		i--
-	}
-	return i
-}
-
-func (ts tokens) hasComma() bool {
-	return slices.ContainsFunc(ts, func(t token) bool { return t.word == "," || t.is(turn) })
-}
-
-// governing returns the place of the last cue with a role, if the mention after the tokens can be its object.
-func (ts tokens) governing(r role) (at int, ok bool) {
-	at = ts.last(r)
-	rest := ts[at+1:]
-	return at, at >= 0 && len(rest) <= nearby && !rest.hasComma() && !rest.has(verb|pronoun|treats|orders|gives|negates)
 }
 
 func (l *linker) add(drugs, diseases list, says medrelv1.RelationAssertion) {
@@ -193,113 +160,4 @@ func (l *linker) readDiseases(here list) {
 		effect = l.diseases[0]
 	}
 	l.diseases = [2]list{here, effect}
-}
-
-func (l *linker) diseaseThenDrug(diseases, drugs list) medrelv1.RelationAssertion {
-	words, tail := l.text.before(drugs.start), l.text.after(drugs.end)
-	offset, together := drugs.start-len(words), diseases.sentence == drugs.sentence
-	from := offset
-	if together {
-		from = diseases.start
-	}
-	cue, named := words.governing(caused)
-	_, guessed := words.governing(hedges)
-	lead := words.at(len(words) - 1)
-	switch {
-	case named && (words.at(cue-1).is(outcome) || l.text.at(diseases.start-1).word == "relief"):
-		return indication
-	case named:
-		return l.verdict(offset+cue, from, drugs.end)
-	case together && (lead.is(contrast) || lead.word == "not") && (l.diseases[1].id != 0 || l.text.after(diseases.end).has(caused)):
-		return denied
-	case together && l.text.before(diseases.start).has(between):
-		return l.verdict(offset, from, drugs.end)
-	case together && cue >= 0 && !words[cue:].hasComma() && !words[cue:].has(treats|orders|gives), words.has(stops) || tail[:min(len(tail), nearby)].has(stops):
-		return joined
-	case words.followed() && together, guessed, l.text.at(drugs.start-1).word == "?":
-		if l.hedged(from, drugs.end) {
-			return suspected
-		}
-		return joined
-	case words.followed(), tail.has(earlier), tail.has(purpose) && l.text.at(drugs.end+len(tail)).is(disease):
-	case words.has(treats|orders) && !words.has(earlier), together && offset == diseases.end && isRemedy(words, tail),
-		l.blamed[1].id == diseases.id && (!together || words.hasComma()) && words.has(gives) && !words.has(earlier):
-		return indication
-	}
-	return unlinked
-}
-
-// isRemedy reads the words between a disease and a drug, and those after the drug.
-func isRemedy(words, tail tokens) bool {
-	return words.has(outcome) || words.has(gives) && !words.has(earlier) || tail.has(gives) && words.hasComma() ||
-		len(words) == 1 && words[0].is(mark) && tail.at(0).is(dose) // "nausea: ondansetron 4 mg"
-}
-
-// followed is true if the words from a disease to a drug put the drug first: "began
-// after" and "after he was given" do, "improved after" and "was started on" do not.
-func (ts tokens) followed() bool {
-	at := slices.IndexFunc(ts, func(t token) bool { return t.is(timing) && !t.is(verb) && t.word != "then" && t.word != "subsequently" })
-	return at >= 0 && !ts[:at].has(outcome|treats|orders) && (ts[at].word != "with" || !ts[:at].has(gives))
-}
-
-func (l *linker) drugThenDisease(drugs, diseases list) medrelv1.RelationAssertion {
-	words := l.text.before(diseases.start)
-	offset := diseases.start - len(words)
-	lead := l.text.before(drugs.start)
-	stopped := words.has(stops) || lead[max(0, len(lead)-2):].has(stops)
-	adjacent := offset == drugs.end
-	if cue, ok := words.governing(causes); ok {
-		return l.verdict(offset+cue, drugs.start, diseases.end)
-	}
-	if cue, ok := words.governing(caused | purpose); ok && adjacent {
-		switch reason := &words[cue]; {
-		case stopped && reason.word == "for", stopped && reason.is(caused):
-			return joined
-		case reason.is(purpose) && !words.at(cue+1).is(dose) && !words[cue+1:].has(timing|separator|mark), reason.is(caused) && (words.has(gives) || lead.has(gives|orders|takes)):
-			return indication
-		}
-	}
-	switch section := l.text[drugs.start].section; {
-	case lead.has(between):
-		return l.verdict(offset, drugs.start, diseases.end)
-	case !adjacent || words.has(turn):
-	case section&allergies != 0 && !words.hasComma():
-		return stated
-	case section&medications != 0 && words.isBare() && !words.hasComma():
-		return indication
-	case len(words) == 0 && l.hedged(drugs.start, diseases.end):
-		return suspected
-	case len(words) == 0, words.has(timing | negates):
-		return joined
-	}
-	return unlinked
-}
-
-// verdict says whether the cause that a cue names, between two places, is stated, suspected or denied.
-func (l *linker) verdict(cue, from, to int) medrelv1.RelationAssertion {
-	lead := l.text.before(cue)
-	if at := lead.last(denies); l.text[cue].is(denies) || at >= 0 && len(lead)-at <= nearby+1 && !lead[at:].hasComma() && !lead[at+1:].has(separator) || l.clause(from, cue).has(doubts) {
-		return denied
-	}
-	if l.hedged(from, to) {
-		return suspected
-	}
-	return stated
-}
-
-// clause returns the tokens between two places, with those of their clause that lead up to them.
-func (l *linker) clause(from, to int) tokens {
-	from = max(from, to-2*window)
-	lead := l.text.before(from)
-	return l.text[from-len(lead)+lead.last(turn|separator)+1 : to]
-}
-
-func (l *linker) hedged(from, to int) bool {
-	tail := l.text.after(to)
-	if comma := slices.IndexFunc(tail, func(t token) bool { return t.is(separator) }); comma >= 0 {
-		tail = tail[:comma]
-	}
-	// The splitter ends a sentence at the "?" of "rash, ? from amoxicillin".
-	queried := l.text.at(from-1).word == "?" && l.text.at(from).is(caused|drug)
-	return queried || l.clause(from, to).has(hedges) || tail[:min(len(tail), nearby)].has(hedges)
 }

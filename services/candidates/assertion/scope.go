@@ -1,6 +1,10 @@
 package assertion
 
-import medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+import (
+	"slices"
+
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+)
 
 const (
 	present      = medrelv1.Assertion_ASSERTION_PRESENT
@@ -23,6 +27,8 @@ type scope struct {
 	depth        int // of the brackets opened inside it
 	covered      bool
 	lastJoinedBy string
+	// repeated is set in "no A, no B", where each item has its own cue.
+	repeated bool
 }
 
 // step takes in a token, and reports whether that is a mention within the scope.
@@ -58,7 +64,7 @@ func (sc *scope) step(s tokens, i, reach int) bool {
 func (sc *scope) opensClause(next *token) bool {
 	switch sc.lastJoinedBy {
 	case ",":
-		return next.is(caused|outcome) || sc.commas == 1 && next.is(timing|verb)
+		return next.is(caused|outcome) || sc.commas == 1 && (next.is(timing|verb) || sc.repeated && next.is(dose))
 	case "and":
 		return next.is(outcome) || sc.commas == 0 && next.is(verb) && !next.is(plural)
 	}
@@ -79,11 +85,38 @@ func (ts tokens) isMinus(i int) bool {
 	return t.word == "-" && t.breaks == 0 && next.is(disease) && next.start == t.end && (ts.at(i-1).word == "," || i == 0 && t.start > 0)
 }
 
-func markNegated(s tokens) {
+// isWithdrawn is true if a drug was stopped, in a sentence or the one before, and not resumed.
+func isWithdrawn(previous, s tokens) bool {
+	all := previous.roles() | s.roles()
+	return all&stops != 0 && all&drug != 0 && all&resumes == 0
+}
+
+// admits is true of a negation which implies that the disease did occur: "never had
+// hives until amoxicillin" and, once a drug is withdrawn, "no further rash".
+func (ts tokens) admits(cue int, withdrawn bool) bool {
+	words := ts.upToSeparator(cue)
+	if end := cue + len(words); ts.at(end).word == "until" && words.has(disease) {
+		return ts.upToSeparator(end + 1).has(drug)
+	}
+	return withdrawn && words.has(again) && (!words.has(drug) || words.has(stops))
+}
+
+// givesReason is true of the words after the drug in "did not take it today because".
+func (ts tokens) givesReason() bool {
+	return !ts.hasComma() && slices.ContainsFunc(ts, func(t token) bool { return t.word == "because" })
+}
+
+func markNegated(s tokens, withdrawn bool) {
 	var sc scope
+	noEffects := false
 	for i := range s {
 		t, next := &s[i], s.at(i+1)
+		noEffects = noEffects && !t.is(turn|disease) || t.is(negates) && (next.is(effects) || s.at(i+2).is(effects))
 		switch {
+		case t.is(negates|absent) && s.admits(i, withdrawn):
+			sc = scope{}
+		case t.is(examples) && noEffects: // "no side effects from the drug, such as"
+			sc = scope{kinds: disease}
 		case t.is(absent) || t.is(answer) && (i == len(s)-1 || next.is(separator|turn) || next.word == "." || next.word == ")"):
 			kinds := mention
 			if t.word == "unlikely" { // said of a drug, it denies the cause
@@ -93,7 +126,7 @@ func markNegated(s tokens) {
 				sc.kinds = mention
 			}
 		case t.is(negates), (t.is(doubts) || t.word == "not" && t.is(denies)) && next.is(disease) && !s[i:min(len(s), i+window)].has(causes|caused):
-			sc = scope{kinds: mention}
+			sc = scope{kinds: mention, repeated: sc.covered}
 		case s.isMinus(i):
 			next.assertion = negated
 		case t.is(untaken):
@@ -105,7 +138,7 @@ func markNegated(s tokens) {
 		case t.is(pronoun | self | verb | causes | caused | timing | treats | orders | gives | purpose | stops | supposes | hedges),
 			(t.word == ":" || t.word == "-" && s.at(i-1).end < t.start) && (sc.covered || sc.gap > 0):
 			sc.kinds = 0
-		case t.is(drug) && (sc.gap > 1 || s.at(i-1).is(timing) || s.qualifies(i) || next.is(caused|earlier|stops|gives)):
+		case t.is(drug) && (sc.gap > 1 || s.at(i-1).is(timing) || s.at(i-1).word == "before" || s.qualifies(i) || next.is(caused|earlier|stops|gives) || s.after(i+1).givesReason()):
 		case t.is(drug) && sc.lastJoinedBy == "," && (sc.gap > 0 || next.is(dose|verb|purpose)):
 		case sc.step(s, i, negationReach):
 			t.assertion = negated
@@ -121,6 +154,7 @@ func markHypothetical(s tokens) {
 		case t.is(supposed) && markBefore(s, i, disease, hypothetical):
 		case t.is(supposes), t.is(effects) && counselling, t.word == "should" && (i == 0 || s.at(i+1).is(disease)):
 			sc = scope{kinds: disease}
+		case t.is(predates) && s.at(i-len(s.before(i))-1).is(disease): // "had it before starting"
 		case t.is(planned) && s.at(i+1).is(drug) && !s.qualifies(i+1) && !s.after(i+2).has(causes):
 			s[i+1].assertion = hypothetical
 		case t.is(disease) && t.section&supposes != 0:
@@ -152,49 +186,4 @@ func markBefore(s tokens, cue int, kinds role, assertion medrelv1.Assertion) (fo
 		}
 	}
 	return found
-}
-
-// otherSex gives the pronoun that can only mean the relative, by the relative and its owner.
-var otherSex = map[[2]string]string{
-	{"her", "father"}: "he", {"her", "brother"}: "he", {"her", "son"}: "he", {"her", "husband"}: "he", {"her", "uncle"}: "he",
-	{"his", "mother"}: "she", {"his", "sister"}: "she", {"his", "daughter"}: "she", {"his", "wife"}: "she", {"his", "aunt"}: "she",
-}
-
-// markSomeoneElse takes the pronoun that stood for another person in the sentence
-// before, and returns that for the next.
-func markSomeoneElse(s tokens, other string) string {
-	active := other != "" && s[0].word == other
-	if !active {
-		other = ""
-	}
-	clause := 0
-	for i := range s {
-		switch t := &s[i]; {
-		case t.is(mention) && (active || t.section&family != 0):
-			t.assertion = someoneElse
-		case t.is(family):
-			active = true
-		case t.is(relative):
-			lead := i - 1
-			for s.at(lead).is(owner) {
-				lead--
-			}
-			// A patient may take "his mother's warfarin".
-			lent := t.end-t.start == len(t.word)+len("'s") && s.at(i+1).is(drug)
-			if lent || s.at(lead).is(beside) || s.at(i+1).is(informs) {
-				continue
-			}
-			if word := s.at(lead).word; word == "in" || word == "(" && !s.at(i+1).is(verb) {
-				for j := clause; j < i; j++ {
-					s[j].assertion = someoneElse
-				}
-			}
-			active, other, clause = true, otherSex[[2]string{s.at(i - 1).word, t.word}], i
-		case t.is(turn | self), t.is(pronoun) && t.word != other && !s.at(i-1).is(timing):
-			active, clause = false, i
-		case t.is(verb) && !active:
-			clause = i
-		}
-	}
-	return other
 }

@@ -132,7 +132,7 @@ func markSentences(words tokens, text []rune, sentences []*medrelv1.Span) {
 		}
 		if w.breaks > 0 {
 			unfinished, _ := cues().longest(words[max(0, i-1):i])
-			w.opens = w.opens || before.roles&w.roles != 0 || w.end-lineStart < shortLine && unfinished&^dose == 0
+			w.opens = w.opens || before.roles&w.roles != 0 || w.end-lineStart < shortLine && unfinished&^(dose|genre) == 0
 			lineStart = w.start
 		}
 	}
@@ -143,8 +143,8 @@ func joinCues(words tokens) tokens {
 	for i := 0; i < len(words); {
 		w := words[i]
 		roles, length := cues().longest(words[i:])
-		if roles == 0 && isAmount(w.word) {
-			roles = dose
+		if roles&^genre == 0 && isAmount(w.word) {
+			roles |= dose
 		}
 		w.roles, w.end = w.roles|roles, words[i+length-1].end
 		joined, i = append(joined, w), i+length

@@ -85,7 +85,7 @@ func (r *reading) gather(candidates []*medrelv1.Candidate) (e evidence) {
 // any word for the cause holds, and only words that join the two can rule it out.
 func (r *reading) weigh(candidates []*medrelv1.Candidate) medrelv1.RelationAssertion {
 	switch e := r.gather(candidates); {
-	case !e.real && (!r.paper || e.against != 0 || e.given):
+	case !e.real && (!r.paper || e.against != 0 || e.given || e.unreal == asRelation[someoneElse]):
 		return cmp.Or(e.against, e.unreal)
 	case e.affirmed != 0 && (r.paper || e.verdict.says != denied):
 		return e.affirmed
