@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"runtime"
 	"strconv"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc"
@@ -96,11 +97,11 @@ func (c comparison) extraction(ctx context.Context, documents []*medrelv1.Docume
 func (c comparison) printRace(unit string, own int, contenders []contender) error {
 	rates, err := c.race(contenders)
 	for i, rate := range rates {
-		line := fmt.Sprintf("%11.2f %s/s", rate, unit)
+		cells := []string{fmt.Sprintf("%11.2f %s/s", rate, unit)}
 		for j := 0; j < own && i >= own; j++ {
-			line += fmt.Sprintf("   %s: %.2fx", contenders[j].name, rates[j]/rate)
+			cells = append(cells, fmt.Sprintf("%s: %.2fx", contenders[j].name, rates[j]/rate))
 		}
-		row(contenders[i].name, "%s", line)
+		row(contenders[i].name, "%s", strings.Join(cells, "   "))
 	}
 	return err
 }

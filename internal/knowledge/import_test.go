@@ -116,7 +116,7 @@ func TestAFileAsPeopleSaveItGivesTheSameSnapshot(t *testing.T) {
 	want := build(t, nil, filepath.Join(samples, name)).Digest
 	for form, content := range map[string]string{
 		"gzip": gzipped(t, clean), "zip": zipped(t, name, clean), "utf-16": utf16, "csv": separated(','), "semicolons": separated(';'), "quoted": separated('\t'),
-		"windows": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), "no comments": clean[strings.Index(clean, "Lithium"):],
+		"windows": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), "no comments": "Lithium" + strings.SplitN(clean, "Lithium", 2)[1],
 		"title and blank rows": "My export\n\n" + clean + "\t\t\n", "classic mac": strings.ReplaceAll(clean, "\n", "\r"),
 		"classic mac csv": strings.ReplaceAll(separated(','), "\n", "\r"), "converted twice": strings.ReplaceAll(clean, "\n", "\r\r\n"),
 	} {

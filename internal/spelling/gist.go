@@ -36,9 +36,31 @@ func groups(lines ...string) map[string]string {
 
 // derivations turn a noun and its adjective into one stem. The first that fits is taken.
 var derivations = [][2]string{
-	{"etic", "es"}, {"esis", "es"}, {"otic", "os"}, {"osis", "os"}, {"itic", "itis"}, {"ical", ""}, {"ation", ""}, {"ness", ""}, {"ity", ""},
-	{"ism", ""}, {"ial", ""}, {"ive", ""}, {"ion", ""}, {"ing", ""}, {"ous", ""}, {"ful", ""}, {"ic", ""}, {"ia", ""}, {"al", ""}, {"ed", ""},
-	{"us", ""}, {"y", ""}, {"e", ""}, {"a", ""}, {"i", ""},
+	{"etic", "es"},
+	{"esis", "es"},
+	{"otic", "os"},
+	{"osis", "os"},
+	{"itic", "itis"},
+	{"ical", ""},
+	{"ation", ""},
+	{"ness", ""},
+	{"ity", ""},
+	{"ism", ""},
+	{"ial", ""},
+	{"ive", ""},
+	{"ion", ""},
+	{"ing", ""},
+	{"ous", ""},
+	{"ful", ""},
+	{"ic", ""},
+	{"ia", ""},
+	{"al", ""},
+	{"ed", ""},
+	{"us", ""},
+	{"y", ""},
+	{"e", ""},
+	{"a", ""},
+	{"i", ""},
 }
 
 func stem(word string) string {

@@ -23,7 +23,7 @@ func multiplyOn(device onnx.Device) error {
 		return err
 	}
 	defer backend.Finalize()
-	product, err := graph.ExecOnce(backend, func(x *graph.Node) *graph.Node { return graph.DotProduct(x, x) }, [][]float32{{1, 2}, {3, 4}})
+	product, err := graph.CallOnce(backend, func(x *graph.Node) *graph.Node { return graph.DotProduct(x, x) }, [][]float32{{1, 2}, {3, 4}})
 	if err != nil {
 		return err
 	}

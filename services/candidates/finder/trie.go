@@ -78,7 +78,7 @@ func (t trie) longest(units []unit) (found *entry, length int) {
 // from a word, as with "NO", "Ca" and "5-FU". For any other it returns "".
 func acronym(units []unit) string {
 	const mostCharacters = 6
-	var spelling string
+	var spelling strings.Builder
 	characters, capitals, small := 0, 0, 0
 	for _, u := range units {
 		for _, r := range u.written {
@@ -91,13 +91,13 @@ func acronym(units []unit) string {
 				small++
 			}
 		}
-		spelling += u.written
+		spelling.WriteString(u.written)
 	}
 	switch {
 	case capitals == 0 || capitals == 1 && small > 1:
 		return ""
 	case capitals > 1:
-		return strings.TrimSuffix(spelling, "s")
+		return strings.TrimSuffix(spelling.String(), "s")
 	}
-	return spelling
+	return spelling.String()
 }

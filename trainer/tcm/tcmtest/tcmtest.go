@@ -70,22 +70,22 @@ func Write(t testing.TB, dir string) string {
 	t.Helper()
 	files := map[string]string{"tcm_literature.txt": Header}
 	for entityType, list := range names {
-		table := "ID\tName\n"
+		table := []byte("ID\tName\n")
 		for id, name := range list {
-			table += fmt.Sprintf("%d\t%s\n", id, name)
+			table = fmt.Appendf(table, "%d\t%s\n", id, name)
 		}
-		files["dic_"+strings.ToLower(entityType)+".txt"] = table
+		files["dic_"+strings.ToLower(entityType)+".txt"] = string(table)
 	}
 	for number, types := range Types {
 		head, tail := types[0], types[1]
-		table := fmt.Sprintf("ID\t%[1]sID\t%[1]sName\t%[2]sID\t%[2]sName\tLabel\r\n", head, tail)
+		table := fmt.Appendf(nil, "ID\t%[1]sID\t%[1]sName\t%[2]sID\t%[2]sName\tLabel\r\n", head, tail)
 		for row := range 25 {
 			h, tl := row/5, row%5
 			label := []string{"1", "0", "?", "?", "?"}[(h+tl)%5]
-			table += fmt.Sprintf("%d\t%d\t%s\t%d\t%s\t%s\r\n", row, h, names[head][h], tl, names[tail][tl], label)
+			table = fmt.Appendf(table, "%d\t%d\t%s\t%d\t%s\t%s\r\n", row, h, names[head][h], tl, names[tail][tl], label)
 			files["tcm_literature.txt"] += Abstract(25*number+row, names[head][h], names[tail][tl], label != "0")
 		}
-		files[strings.ToLower("candicate-relation_"+head+"2"+tail+".txt.gz")] = gzippedUTF16(t, table)
+		files[strings.ToLower("candicate-relation_"+head+"2"+tail+".txt.gz")] = gzippedUTF16(t, string(table))
 	}
 	require.NoError(t, os.MkdirAll(filepath.Join(dir, "tcm"), 0o750))
 	for name, content := range files {
