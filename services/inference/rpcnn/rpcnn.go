@@ -123,7 +123,8 @@ func (r reading) score(ctx context.Context, group []candidate) error {
 
 	// With the longest first, the candidates that have more to read are always the first rows.
 	slices.SortStableFunc(group, func(a, b candidate) int { return cmp.Compare(len(b.instances), len(a.instances)) })
-	states, logits := document.NewMatrix(len(group), width), document.Matrix{}
+	states := document.NewMatrix(len(group), width)
+	var logits document.Matrix
 	for step := 0; len(group) > 0; step++ {
 		instances, own := document.Matrix{Width: vectors.Width}, document.Matrix{Width: features.Width}
 		for _, c := range group {
