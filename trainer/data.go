@@ -54,7 +54,6 @@ func prepare(r *recipe.Recipe, s *sources, encoder *pretrained.Checkpoint) (*dat
 		Encoder: &medrelv1.Encoder{
 			Name: cmp.Or(r.Encoder.Name, encoder.Name), Checksums: encoder.Checksums, Lowercase: encoder.Lowercase, StripAccents: encoder.StripAccents,
 			Window: r.Encoder.Window, Overlap: r.Encoder.Overlap, HiddenSize: int32(encoder.Config.HiddenSize), ClsId: cls, SepId: sep,
-			MarkMentions: r.Encoder.MarkMentions,
 		},
 	}}
 	if n := r.Network; r.Family == rpcnn.Family {

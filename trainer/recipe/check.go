@@ -64,7 +64,6 @@ func (r *Recipe) check() error {
 		{e.Window >= 8, "encoder.window must be at least 8"},
 		{r.Family != document.Family || e.Overlap >= 0 && e.Overlap <= e.Window/2, "encoder.overlap must be from 0 to half of encoder.window"},
 		{e.LoRARank >= 0 && e.LoRARank <= 1024, "encoder.lora_rank must be from 0 (full fine-tuning) to 1024"},
-		{!e.MarkMentions || perPair && !words, "encoder.mark_mentions is for the families bert-cnn and bert-linear"},
 		{e.Layers >= 0, "encoder.layers must be at least 0 (all of them)"},
 		{share(e.Dropout), "encoder.dropout must be at least 0 and below 1"},
 		{n.Width > 0 && n.Width <= 4096, "network.width must be from 1 to 4096"},

@@ -75,17 +75,16 @@ type Data struct {
 
 // Encoder is the pretrained encoder and how it is tuned.
 type Encoder struct {
-	Name         string            `yaml:"name"`
-	Checksums    map[string]string `yaml:"checksums"`
-	Window       int32             `yaml:"window"`
-	Overlap      int32             `yaml:"overlap"`
-	LoRARank     int               `yaml:"lora_rank"`
-	Layers       int               `yaml:"layers"`
-	MarkMentions bool              `yaml:"mark_mentions"`
-	Vectors      string            `yaml:"vectors"`
-	CBOW         *CBOW             `yaml:"cbow"`
-	Dimensions   int               `yaml:"dimensions"`
-	Dropout      float64           `yaml:"dropout"`
+	Name       string            `yaml:"name"`
+	Checksums  map[string]string `yaml:"checksums"`
+	Window     int32             `yaml:"window"`
+	Overlap    int32             `yaml:"overlap"`
+	LoRARank   int               `yaml:"lora_rank"`
+	Layers     int               `yaml:"layers"`
+	Vectors    string            `yaml:"vectors"`
+	CBOW       *CBOW             `yaml:"cbow"`
+	Dimensions int               `yaml:"dimensions"`
+	Dropout    float64           `yaml:"dropout"`
 }
 
 // CBOW says how the first word vectors are learned.
