@@ -22,7 +22,8 @@ training:
   warm_up: 0.1
   average_epochs: 0
   negative_ratio: 1
-  threshold: 0.5
+  # F1 peaks where the threshold is half of it. This is half of the paper's best.
+  threshold: 0.36
 credits:
   - "BioCreative V CDR corpus (Li et al. 2016), NCBI and CTD; public domain"
   - "BERT (Devlin et al. 2019), Google; Apache-2.0"

@@ -23,6 +23,7 @@ training:
   weight_decay: 0
   clip_norm: 1000
   negative_ratio: 1
-  threshold: 0.5
+  # F1 peaks where the threshold is half of it. This is half of the paper's best.
+  threshold: 0.36
 credits:
   - "BioCreative V CDR corpus (Li et al. 2016), NCBI and CTD; public domain"
