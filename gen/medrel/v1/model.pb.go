@@ -557,10 +557,7 @@ type Encoder struct {
 	// The id of [CLS].
 	ClsId int32 `protobuf:"varint,8,opt,name=cls_id,json=clsId,proto3" json:"cls_id,omitempty"`
 	// The id of [SEP].
-	SepId int32 `protobuf:"varint,9,opt,name=sep_id,json=sepId,proto3" json:"sep_id,omitempty"`
-	// For a family that reads one pair at a time: whether the pair's mentions in
-	// the context are in the first segment, as its names are.
-	MarkMentions  bool `protobuf:"varint,10,opt,name=mark_mentions,json=markMentions,proto3" json:"mark_mentions,omitempty"`
+	SepId         int32 `protobuf:"varint,9,opt,name=sep_id,json=sepId,proto3" json:"sep_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -658,13 +655,6 @@ func (x *Encoder) GetSepId() int32 {
 	return 0
 }
 
-func (x *Encoder) GetMarkMentions() bool {
-	if x != nil {
-		return x.MarkMentions
-	}
-	return false
-}
-
 var File_medrel_v1_model_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_model_proto_rawDesc = "" +
@@ -729,7 +719,7 @@ const file_medrel_v1_model_proto_rawDesc = "" +
 	"\trecurrent\x18\x03 \x01(\bR\trecurrent\"A\n" +
 	"\vCalibration\x12\x14\n" +
 	"\x05slope\x18\x01 \x01(\x01R\x05slope\x12\x1c\n" +
-	"\tintercept\x18\x02 \x01(\x01R\tintercept\"\x85\x03\n" +
+	"\tintercept\x18\x02 \x01(\x01R\tintercept\"\xe0\x02\n" +
 	"\aEncoder\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12?\n" +
 	"\tchecksums\x18\x02 \x03(\v2!.medrel.v1.Encoder.ChecksumsEntryR\tchecksums\x12\x1c\n" +
@@ -740,9 +730,7 @@ const file_medrel_v1_model_proto_rawDesc = "" +
 	"\vhidden_size\x18\a \x01(\x05R\n" +
 	"hiddenSize\x12\x15\n" +
 	"\x06cls_id\x18\b \x01(\x05R\x05clsId\x12\x15\n" +
-	"\x06sep_id\x18\t \x01(\x05R\x05sepId\x12#\n" +
-	"\rmark_mentions\x18\n" +
-	" \x01(\bR\fmarkMentions\x1a<\n" +
+	"\x06sep_id\x18\t \x01(\x05R\x05sepId\x1a<\n" +
 	"\x0eChecksumsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B8Z6github.com/medrel/medrel/gen/medrel/v1;medrelv1b\x06proto3"

@@ -10,7 +10,7 @@ import (
 // Input is the graph's input, padded to the encoder's window.
 type Input struct {
 	IDs []int32
-	// Segments is 1 on the context, but for marked mentions, and Mask is 1 on all but the padding.
+	// Segments is 1 on the context, and Mask is 1 on all but the padding.
 	Segments []int32
 	Mask     []float32
 }
@@ -33,11 +33,9 @@ type Instance struct {
 func NewInstance(model *medrelv1.Manifest, pieces *medrelv1.Pieces, mentions []*medrelv1.Mention, candidate *medrelv1.Candidate) Instance {
 	var in Instance
 	var head, tail document.Range
-	spans := map[document.Range]bool{}
 	for i, h := range candidate.GetHeadMentions() {
 		a, b := mentions[h], mentions[candidate.GetTailMentions()[i]]
 		first, second := document.PiecesOf(pieces, a.GetStart(), a.GetEnd()), document.PiecesOf(pieces, b.GetStart(), b.GetEnd())
-		spans[first], spans[second] = true, true
 		if i == 0 || first.Gap(second).Len() < head.Gap(tail).Len() {
 			in.Head, in.Tail, head, tail = a, b, first, second
 		}
@@ -56,32 +54,19 @@ func NewInstance(model *medrelv1.Manifest, pieces *medrelv1.Pieces, mentions []*
 		context = Around(head, tail, room, len(ids))
 		in.Cut = in.Cut && (len(context) > 1 || !t.GetRelatesMentions())
 	}
-	if !encoder.GetMarkMentions() {
-		spans = nil
-	}
-	in.Segments = make([]int32, names, window)
 	for _, r := range context {
-		in.IDs, in.Segments = append(in.IDs, ids[r.Start:r.End]...), append(in.Segments, segments(r, spans)...)
+		in.IDs = append(in.IDs, ids[r.Start:r.End]...)
 	}
-	in.IDs, in.Segments = append(in.IDs, encoder.GetSepId()), append(in.Segments, 1)
+	in.IDs = append(in.IDs, encoder.GetSepId())
 
-	in.Pieces, in.Segments, in.Mask = len(in.IDs), in.Segments[:window], make([]float32, window)
+	in.Pieces, in.Segments, in.Mask = len(in.IDs), make([]int32, window), make([]float32, window)
 	for i := range in.Pieces {
-		in.Mask[i] = 1
+		if in.Mask[i] = 1; i >= names {
+			in.Segments[i] = 1
+		}
 	}
 	in.IDs = append(in.IDs, make([]int32, window-in.Pieces)...)
 	return in
-}
-
-// segments is 0 for the pieces of a context that lie in a marked span, and 1 for the rest.
-func segments(context document.Range, marked map[document.Range]bool) []int32 {
-	all := slices.Repeat([]int32{1}, context.Len())
-	for span := range marked {
-		for i := max(span.Start, context.Start); i < min(span.End, context.End); i++ {
-			all[i-context.Start] = 0
-		}
-	}
-	return all
 }
 
 // Around returns room of n pieces: one range over both spans if they fit in it, else one around each.

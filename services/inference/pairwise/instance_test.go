@@ -38,11 +38,3 @@ func TestInstance(t *testing.T) {
 		assert.Equal(t, c.pieces > 4, got.Mask[10] == 1, name)
 	}
 }
-
-func TestMarkedMentionsAreInTheFirstSegment(t *testing.T) {
-	pieces := &medrelv1.Pieces{Ids: []int32{0, 1, 2, 3, 4}, Starts: []int32{0, 1, 2, 3, 4}, Ends: []int32{1, 2, 3, 4, 5}}
-	model := &medrelv1.Manifest{Task: &medrelv1.Task{MaxDistance: 50}, Encoder: &medrelv1.Encoder{Window: 11, MarkMentions: true}}
-	mentions := []*medrelv1.Mention{{Start: 0, End: 1}, {Start: 1, End: 2}, {Start: 3, End: 4}, {Start: 4, End: 5}}
-	got := NewInstance(model, pieces, mentions, &medrelv1.Candidate{HeadMentions: []int32{0, 3}, TailMentions: []int32{2, 2}})
-	assert.Equal(t, []int32{0, 0, 0, 0, 0, 1, 1, 0, 0, 1, 0}, got.Segments)
-}
