@@ -317,7 +317,7 @@ var File_medrel_v1_candidates_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_candidates_proto_rawDesc = "" +
 	"\n" +
-	"\x1amedrel/v1/candidates.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18medrel/v1/document.proto\x1a\x19medrel/v1/knowledge.proto\"\xb8\x02\n" +
+	"\x1amedrel/v1/candidates.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18medrel/v1/document.proto\"\xb8\x02\n" +
 	"\x0fGenerateRequest\x12+\n" +
 	"\rmodel_version\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\fmodelVersion\x127\n" +
 	"\bdocument\x18\x02 \x01(\v2\x13.medrel.v1.DocumentB\x06\xbaH\x03\xc8\x01\x01R\bdocument\x12-\n" +
@@ -396,7 +396,6 @@ func file_medrel_v1_candidates_proto_init() {
 		return
 	}
 	file_medrel_v1_document_proto_init()
-	file_medrel_v1_knowledge_proto_init()
 	file_medrel_v1_candidates_proto_msgTypes[2].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

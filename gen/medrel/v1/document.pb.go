@@ -1229,6 +1229,73 @@ func (x *TimelineStep) GetTime() string {
 	return ""
 }
 
+// Which imported knowledge a document is read with. By default it is the current
+// snapshot, less what is known only from the articles of the model's corpus, or
+// from the article whose PubMed id is the document's id.
+type KnowledgeChoice struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A snapshot's digest, its first 12 or more characters, or "none".
+	Snapshot string `protobuf:"bytes,1,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
+	// The PubMed ids of further articles to leave out, such as those being scored.
+	LeftOutArticles []uint32 `protobuf:"varint,2,rep,packed,name=left_out_articles,json=leftOutArticles,proto3" json:"left_out_articles,omitempty"`
+	// Whether no article is left out, and pairs that cite none count too. A score
+	// on articles that the knowledge cites then overstates the model.
+	KeepArticles  bool `protobuf:"varint,3,opt,name=keep_articles,json=keepArticles,proto3" json:"keep_articles,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *KnowledgeChoice) Reset() {
+	*x = KnowledgeChoice{}
+	mi := &file_medrel_v1_document_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *KnowledgeChoice) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*KnowledgeChoice) ProtoMessage() {}
+
+func (x *KnowledgeChoice) ProtoReflect() protoreflect.Message {
+	mi := &file_medrel_v1_document_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use KnowledgeChoice.ProtoReflect.Descriptor instead.
+func (*KnowledgeChoice) Descriptor() ([]byte, []int) {
+	return file_medrel_v1_document_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *KnowledgeChoice) GetSnapshot() string {
+	if x != nil {
+		return x.Snapshot
+	}
+	return ""
+}
+
+func (x *KnowledgeChoice) GetLeftOutArticles() []uint32 {
+	if x != nil {
+		return x.LeftOutArticles
+	}
+	return nil
+}
+
+func (x *KnowledgeChoice) GetKeepArticles() bool {
+	if x != nil {
+		return x.KeepArticles
+	}
+	return false
+}
+
 var File_medrel_v1_document_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_document_proto_rawDesc = "" +
@@ -1343,7 +1410,12 @@ const file_medrel_v1_document_proto_rawDesc = "" +
 	"\fTimelineStep\x12\x1a\n" +
 	"\bentities\x18\x01 \x03(\x05R\bentities\x12\x14\n" +
 	"\x05after\x18\x02 \x03(\x05R\x05after\x12\x12\n" +
-	"\x04time\x18\x03 \x01(\tR\x04time*\x80\x01\n" +
+	"\x04time\x18\x03 \x01(\tR\x04time\"\x93\x01\n" +
+	"\x0fKnowledgeChoice\x12#\n" +
+	"\bsnapshot\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x18@R\bsnapshot\x126\n" +
+	"\x11left_out_articles\x18\x02 \x03(\rB\n" +
+	"\xbaH\a\x92\x01\x04\x10\xa0\x8d\x06R\x0fleftOutArticles\x12#\n" +
+	"\rkeep_articles\x18\x03 \x01(\bR\fkeepArticles*\x80\x01\n" +
 	"\n" +
 	"NoteStatus\x12\x1b\n" +
 	"\x17NOTE_STATUS_UNSPECIFIED\x10\x00\x12\x18\n" +
@@ -1380,7 +1452,7 @@ func file_medrel_v1_document_proto_rawDescGZIP() []byte {
 }
 
 var file_medrel_v1_document_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_medrel_v1_document_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_medrel_v1_document_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_medrel_v1_document_proto_goTypes = []any{
 	(NoteStatus)(0),         // 0: medrel.v1.NoteStatus
 	(Assertion)(0),          // 1: medrel.v1.Assertion
@@ -1396,10 +1468,11 @@ var file_medrel_v1_document_proto_goTypes = []any{
 	(*ConceptRelation)(nil), // 11: medrel.v1.ConceptRelation
 	(*Link)(nil),            // 12: medrel.v1.Link
 	(*TimelineStep)(nil),    // 13: medrel.v1.TimelineStep
-	nil,                     // 14: medrel.v1.Event.AttributesEntry
-	nil,                     // 15: medrel.v1.Mention.AttributesEntry
-	nil,                     // 16: medrel.v1.ConceptRelation.AttributesEntry
-	nil,                     // 17: medrel.v1.Link.AttributesEntry
+	(*KnowledgeChoice)(nil), // 14: medrel.v1.KnowledgeChoice
+	nil,                     // 15: medrel.v1.Event.AttributesEntry
+	nil,                     // 16: medrel.v1.Mention.AttributesEntry
+	nil,                     // 17: medrel.v1.ConceptRelation.AttributesEntry
+	nil,                     // 18: medrel.v1.Link.AttributesEntry
 }
 var file_medrel_v1_document_proto_depIdxs = []int32{
 	7,  // 0: medrel.v1.Document.mentions:type_name -> medrel.v1.Mention
@@ -1409,14 +1482,14 @@ var file_medrel_v1_document_proto_depIdxs = []int32{
 	5,  // 4: medrel.v1.Document.events:type_name -> medrel.v1.Event
 	11, // 5: medrel.v1.Document.non_relations:type_name -> medrel.v1.ConceptRelation
 	0,  // 6: medrel.v1.Source.status:type_name -> medrel.v1.NoteStatus
-	14, // 7: medrel.v1.Event.attributes:type_name -> medrel.v1.Event.AttributesEntry
+	15, // 7: medrel.v1.Event.attributes:type_name -> medrel.v1.Event.AttributesEntry
 	1,  // 8: medrel.v1.Mention.assertion:type_name -> medrel.v1.Assertion
-	15, // 9: medrel.v1.Mention.attributes:type_name -> medrel.v1.Mention.AttributesEntry
+	16, // 9: medrel.v1.Mention.attributes:type_name -> medrel.v1.Mention.AttributesEntry
 	6,  // 10: medrel.v1.Mention.fragments:type_name -> medrel.v1.Span
 	10, // 11: medrel.v1.Relation.evidence:type_name -> medrel.v1.Evidence
 	2,  // 12: medrel.v1.Relation.assertion:type_name -> medrel.v1.RelationAssertion
-	16, // 13: medrel.v1.ConceptRelation.attributes:type_name -> medrel.v1.ConceptRelation.AttributesEntry
-	17, // 14: medrel.v1.Link.attributes:type_name -> medrel.v1.Link.AttributesEntry
+	17, // 13: medrel.v1.ConceptRelation.attributes:type_name -> medrel.v1.ConceptRelation.AttributesEntry
+	18, // 14: medrel.v1.Link.attributes:type_name -> medrel.v1.Link.AttributesEntry
 	15, // [15:15] is the sub-list for method output_type
 	15, // [15:15] is the sub-list for method input_type
 	15, // [15:15] is the sub-list for extension type_name
@@ -1438,7 +1511,7 @@ func file_medrel_v1_document_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_medrel_v1_document_proto_rawDesc), len(file_medrel_v1_document_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   15,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -679,7 +679,7 @@ var File_medrel_v1_extraction_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_extraction_proto_rawDesc = "" +
 	"\n" +
-	"\x1amedrel/v1/extraction.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18medrel/v1/document.proto\x1a\x19medrel/v1/knowledge.proto\"\x8a\x03\n" +
+	"\x1amedrel/v1/extraction.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18medrel/v1/document.proto\"\x8a\x03\n" +
 	"\tInputFile\x12\x18\n" +
 	"\acontent\x18\x01 \x01(\fR\acontent\x12\x1c\n" +
 	"\x04name\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\x04name\x12\x1f\n" +
@@ -822,7 +822,6 @@ func file_medrel_v1_extraction_proto_init() {
 		return
 	}
 	file_medrel_v1_document_proto_init()
-	file_medrel_v1_knowledge_proto_init()
 	file_medrel_v1_extraction_proto_msgTypes[0].OneofWrappers = []any{}
 	file_medrel_v1_extraction_proto_msgTypes[1].OneofWrappers = []any{}
 	file_medrel_v1_extraction_proto_msgTypes[2].OneofWrappers = []any{}

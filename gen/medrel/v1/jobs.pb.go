@@ -1270,7 +1270,7 @@ var File_medrel_v1_jobs_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_jobs_proto_rawDesc = "" +
 	"\n" +
-	"\x14medrel/v1/jobs.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18medrel/v1/document.proto\x1a\x1amedrel/v1/extraction.proto\x1a\x19medrel/v1/knowledge.proto\"\xa9\x03\n" +
+	"\x14medrel/v1/jobs.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18medrel/v1/document.proto\x1a\x1amedrel/v1/extraction.proto\"\xa9\x03\n" +
 	"\vJobSettings\x12\x1e\n" +
 	"\x05model\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\x05model\x12=\n" +
 	"\bentities\x18\x02 \x01(\x0e2\x17.medrel.v1.EntitySourceB\b\xbaH\x05\x82\x01\x02\x10\x01R\bentities\x122\n" +
@@ -1474,7 +1474,6 @@ func file_medrel_v1_jobs_proto_init() {
 	}
 	file_medrel_v1_document_proto_init()
 	file_medrel_v1_extraction_proto_init()
-	file_medrel_v1_knowledge_proto_init()
 	file_medrel_v1_jobs_proto_msgTypes[0].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

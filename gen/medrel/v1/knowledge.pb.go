@@ -7,7 +7,6 @@
 package medrelv1
 
 import (
-	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
@@ -22,73 +21,6 @@ const (
 	// Verify that runtime/protoimpl is sufficiently up-to-date.
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
-
-// Which imported knowledge a document is read with. By default it is the current
-// snapshot, less what is known only from the articles of the model's corpus, or
-// from the article whose PubMed id is the document's id.
-type KnowledgeChoice struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// A snapshot's digest, its first 12 or more characters, or "none".
-	Snapshot string `protobuf:"bytes,1,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
-	// The PubMed ids of further articles to leave out, such as those being scored.
-	LeftOutArticles []uint32 `protobuf:"varint,2,rep,packed,name=left_out_articles,json=leftOutArticles,proto3" json:"left_out_articles,omitempty"`
-	// Whether no article is left out, and pairs that cite none count too. A score
-	// on articles that the knowledge cites then overstates the model.
-	KeepArticles  bool `protobuf:"varint,3,opt,name=keep_articles,json=keepArticles,proto3" json:"keep_articles,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *KnowledgeChoice) Reset() {
-	*x = KnowledgeChoice{}
-	mi := &file_medrel_v1_knowledge_proto_msgTypes[0]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *KnowledgeChoice) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*KnowledgeChoice) ProtoMessage() {}
-
-func (x *KnowledgeChoice) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_knowledge_proto_msgTypes[0]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use KnowledgeChoice.ProtoReflect.Descriptor instead.
-func (*KnowledgeChoice) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_knowledge_proto_rawDescGZIP(), []int{0}
-}
-
-func (x *KnowledgeChoice) GetSnapshot() string {
-	if x != nil {
-		return x.Snapshot
-	}
-	return ""
-}
-
-func (x *KnowledgeChoice) GetLeftOutArticles() []uint32 {
-	if x != nil {
-		return x.LeftOutArticles
-	}
-	return nil
-}
-
-func (x *KnowledgeChoice) GetKeepArticles() bool {
-	if x != nil {
-		return x.KeepArticles
-	}
-	return false
-}
 
 // What was imported from CTD, MeSH, SIDER and MEDI. It never changes.
 type KnowledgeSnapshot struct {
@@ -107,7 +39,7 @@ type KnowledgeSnapshot struct {
 
 func (x *KnowledgeSnapshot) Reset() {
 	*x = KnowledgeSnapshot{}
-	mi := &file_medrel_v1_knowledge_proto_msgTypes[1]
+	mi := &file_medrel_v1_knowledge_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -119,7 +51,7 @@ func (x *KnowledgeSnapshot) String() string {
 func (*KnowledgeSnapshot) ProtoMessage() {}
 
 func (x *KnowledgeSnapshot) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_knowledge_proto_msgTypes[1]
+	mi := &file_medrel_v1_knowledge_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -132,7 +64,7 @@ func (x *KnowledgeSnapshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use KnowledgeSnapshot.ProtoReflect.Descriptor instead.
 func (*KnowledgeSnapshot) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_knowledge_proto_rawDescGZIP(), []int{1}
+	return file_medrel_v1_knowledge_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *KnowledgeSnapshot) GetDigest() string {
@@ -191,7 +123,7 @@ type KnowledgeSource struct {
 
 func (x *KnowledgeSource) Reset() {
 	*x = KnowledgeSource{}
-	mi := &file_medrel_v1_knowledge_proto_msgTypes[2]
+	mi := &file_medrel_v1_knowledge_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -203,7 +135,7 @@ func (x *KnowledgeSource) String() string {
 func (*KnowledgeSource) ProtoMessage() {}
 
 func (x *KnowledgeSource) ProtoReflect() protoreflect.Message {
-	mi := &file_medrel_v1_knowledge_proto_msgTypes[2]
+	mi := &file_medrel_v1_knowledge_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -216,7 +148,7 @@ func (x *KnowledgeSource) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use KnowledgeSource.ProtoReflect.Descriptor instead.
 func (*KnowledgeSource) Descriptor() ([]byte, []int) {
-	return file_medrel_v1_knowledge_proto_rawDescGZIP(), []int{2}
+	return file_medrel_v1_knowledge_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *KnowledgeSource) GetFormat() string {
@@ -265,12 +197,7 @@ var File_medrel_v1_knowledge_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_knowledge_proto_rawDesc = "" +
 	"\n" +
-	"\x19medrel/v1/knowledge.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x93\x01\n" +
-	"\x0fKnowledgeChoice\x12#\n" +
-	"\bsnapshot\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x18@R\bsnapshot\x126\n" +
-	"\x11left_out_articles\x18\x02 \x03(\rB\n" +
-	"\xbaH\a\x92\x01\x04\x10\xa0\x8d\x06R\x0fleftOutArticles\x12#\n" +
-	"\rkeep_articles\x18\x03 \x01(\bR\fkeepArticles\"\xd0\x01\n" +
+	"\x19medrel/v1/knowledge.proto\x12\tmedrel.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd0\x01\n" +
 	"\x11KnowledgeSnapshot\x12\x16\n" +
 	"\x06digest\x18\x01 \x01(\tR\x06digest\x12\x18\n" +
 	"\acurrent\x18\x02 \x01(\bR\acurrent\x12\x16\n" +
@@ -299,16 +226,15 @@ func file_medrel_v1_knowledge_proto_rawDescGZIP() []byte {
 	return file_medrel_v1_knowledge_proto_rawDescData
 }
 
-var file_medrel_v1_knowledge_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_medrel_v1_knowledge_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_medrel_v1_knowledge_proto_goTypes = []any{
-	(*KnowledgeChoice)(nil),       // 0: medrel.v1.KnowledgeChoice
-	(*KnowledgeSnapshot)(nil),     // 1: medrel.v1.KnowledgeSnapshot
-	(*KnowledgeSource)(nil),       // 2: medrel.v1.KnowledgeSource
-	(*timestamppb.Timestamp)(nil), // 3: google.protobuf.Timestamp
+	(*KnowledgeSnapshot)(nil),     // 0: medrel.v1.KnowledgeSnapshot
+	(*KnowledgeSource)(nil),       // 1: medrel.v1.KnowledgeSource
+	(*timestamppb.Timestamp)(nil), // 2: google.protobuf.Timestamp
 }
 var file_medrel_v1_knowledge_proto_depIdxs = []int32{
-	3, // 0: medrel.v1.KnowledgeSnapshot.create_time:type_name -> google.protobuf.Timestamp
-	2, // 1: medrel.v1.KnowledgeSnapshot.sources:type_name -> medrel.v1.KnowledgeSource
+	2, // 0: medrel.v1.KnowledgeSnapshot.create_time:type_name -> google.protobuf.Timestamp
+	1, // 1: medrel.v1.KnowledgeSnapshot.sources:type_name -> medrel.v1.KnowledgeSource
 	2, // [2:2] is the sub-list for method output_type
 	2, // [2:2] is the sub-list for method input_type
 	2, // [2:2] is the sub-list for extension type_name
@@ -327,7 +253,7 @@ func file_medrel_v1_knowledge_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_medrel_v1_knowledge_proto_rawDesc), len(file_medrel_v1_knowledge_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
