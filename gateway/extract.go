@@ -117,6 +117,7 @@ func (g *Gateway) infer(
 	generate := func(mentions []*medrelv1.Mention) (*medrelv1.GenerateResponse, error) {
 		return g.candidates.Generate(ctx, &medrelv1.GenerateRequest{
 			ModelVersion: version, Knowledge: pinned, Sentences: tokens.GetSentences(), PieceStarts: tokens.GetPieces().GetStarts(), Link: find,
+			PieceIds:   tokens.GetPieces().GetIds(),
 			GivenPairs: req.GetPairs() == medrelv1.PairSource_PAIR_SOURCE_GIVEN,
 			Document:   &medrelv1.Document{Text: doc.GetText(), TitleEnd: doc.GetTitleEnd(), Mentions: mentions, Links: doc.GetLinks()},
 		})

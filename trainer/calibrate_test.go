@@ -36,6 +36,8 @@ func TestACalibrationIsFittedOrStated(t *testing.T) {
 	require.NotNil(t, fitted)
 	assert.Contains(t, printed, "calibration {"+calibration.Terms(fitted)+"}")
 
+	assert.True(t, fitted.GetClues())
+
 	stated, _ := calibrationOf("\n  threshold: 0.3\n  calibration: {slope: 0.25, intercept: -2, prior: 0.5}")
 	assert.Equal(t, []float64{0.25, -2}, []float64{stated.GetSlope(), stated.GetIntercept()})
 	assert.Len(t, stated.GetPriorWeights(), len(pairing.FeatureNames)+1, "the prior is fitted to the training data")

@@ -104,11 +104,15 @@ func (r *Run) save() error {
 	if err != nil {
 		return err
 	}
-	content, err := saved.Safetensors(false, map[string]string{stateKey: string(state)})
-	if err != nil {
-		return err
+	file, err := renameio.NewPendingFile(r.checkpoint, renameio.WithPermissions(0o600), renameio.WithTempDir(filepath.Dir(r.checkpoint)))
+	if err == nil {
+		defer func() { _ = file.Cleanup() }()
+		err = saved.WriteSafetensors(file, false, map[string]string{stateKey: string(state)})
 	}
-	if err := renameio.WriteFile(r.checkpoint, content, 0o600, renameio.WithTempDir(filepath.Dir(r.checkpoint))); err != nil {
+	if err == nil {
+		err = file.CloseAtomicallyReplace()
+	}
+	if err != nil {
 		return fmt.Errorf("cannot save a checkpoint: %w", err)
 	}
 	if r.options.Saved != nil {

@@ -68,6 +68,9 @@ func (r *Run) develop(ctx context.Context) (Epoch, error) {
 		if err := chooseThresholds(t, answers, epoch.Thresholds); err != nil {
 			return Epoch{}, err
 		}
+		if epoch.Calibration != nil && r.recipe.Training.Calibration == nil && r.recipe.WeighsContext() {
+			halveF1(answers, epoch.Thresholds)
+		}
 	}
 	if epoch.Scores, err = scoreRelations(t, answers, epoch.Thresholds); err != nil {
 		return Epoch{}, err

@@ -33,7 +33,7 @@ func TestEveryTrainableTensorGetsAGradient(t *testing.T) {
 			run := runOf(t, write(t, t.TempDir(), c.edits...))
 			// An adapter's first matrix has no gradient until its second has left 0.
 			for step := range 2 {
-				_, _, err := run.learner.Step(t.Context(), step, []int{0, 1, 2, 3})
+				_, _, err := run.learner.Step(step, []int{0, 1, 2, 3})
 				require.NoError(t, err)
 			}
 			state, err := run.learner.State()

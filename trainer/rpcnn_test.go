@@ -98,7 +98,7 @@ func TestRPCNNIsTrainedAsItIsServed(t *testing.T) {
 	t.Parallel()
 	run := runOf(t, trainertest.WriteRPCNN(t, t.TempDir(), "width: 16", "dropout: 0\n  pair_features: true", "mention_weight: 5", "instances: 6"))
 	probability := relate(t, run.reader, run.data.train[0])[0].GetProbability()
-	loss, _, err := run.learner.Step(t.Context(), 0, []int{0})
+	loss, _, err := run.learner.Step(0, []int{0})
 	require.NoError(t, err)
 	assert.InDelta(t, -math.Log(float64(probability)), loss, 1e-6)
 }

@@ -2,6 +2,7 @@ package trainer
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
@@ -30,6 +31,15 @@ func chooseThresholds(task *medrelv1.Task, answers []answer, thresholds map[stri
 		thresholds[label] = float32(broadPeak(merits)) / float32(steps)
 	}
 	return nil
+}
+
+// halveF1 sets each threshold to half of the F1 that they give. For calibrated probabilities that
+// is the best one (Lipton et al. 2014), and on a small set it varies a fifth as much as the peak.
+func halveF1(answers []answer, thresholds map[string]float32) {
+	half := max(0.01, math.Round(50*countRelations(answers, thresholds).GetF1())/100)
+	for label := range thresholds {
+		thresholds[label] = float32(half)
+	}
 }
 
 // broadPeak returns the index around which values are highest. The single highest

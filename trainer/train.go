@@ -62,7 +62,7 @@ type Run struct {
 	best       weights.Set
 	options    Options
 	// prior is fitPrior, run once.
-	prior func() []float64
+	prior func() prior
 }
 
 // NewRun checks a recipe's data and encoder. If the same run was interrupted
@@ -150,7 +150,7 @@ func (r *Run) epoch(ctx context.Context, bar *progress) error {
 			return err
 		}
 		began := time.Now()
-		loss, pieces, err := r.learner.Step(ctx, r.state.Step, batch)
+		loss, pieces, err := r.learner.Step(r.state.Step, batch)
 		if err != nil {
 			return err
 		}
@@ -198,6 +198,9 @@ func (r *Run) trained() (*bundle.Bundle, error) {
 	manifest.Scores = map[string]float64{"epoch": float64(r.state.Best + 1), "loss": best.Loss}
 	maps.Copy(manifest.GetScores(), best.Scores)
 	files := map[string][]byte{WeightsFile: saved}
+	if best.Calibration.GetClues() {
+		files[bundle.CluesFile] = r.prior().clues.Marshal()
+	}
 	maps.Copy(files, r.data.files)
 	return bundle.New(manifest, files)
 }

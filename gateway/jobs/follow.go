@@ -15,7 +15,7 @@ import (
 func (s *Server) WatchJob(req *medrelv1.WatchJobRequest, stream medrelv1.JobService_WatchJobServer) error {
 	ctx := stream.Context()
 	var sent *medrelv1.Job
-	for {
+	for began := time.Now(); ; {
 		j, err := readOwn(ctx, s.db.Reader, req.GetId())
 		if err != nil {
 			return err
@@ -26,7 +26,7 @@ func (s *Server) WatchJob(req *medrelv1.WatchJobRequest, stream medrelv1.JobServ
 				return err
 			}
 		}
-		if err := s.wait(ctx); err != nil {
+		if err := s.wait(ctx, began); err != nil {
 			return err
 		}
 	}
@@ -36,14 +36,14 @@ func (s *Server) WatchJob(req *medrelv1.WatchJobRequest, stream medrelv1.JobServ
 func (s *Server) ExportResults(req *medrelv1.ExportResultsRequest, stream medrelv1.JobService_ExportResultsServer) error {
 	ctx := stream.Context()
 	rpc.Note(ctx, "job", req.GetId())
-	for position := req.GetPosition(); ; {
+	for position, began := req.GetPosition(), time.Now(); ; {
 		j, err := readOwn(ctx, s.db.Reader, req.GetId())
 		if err != nil || j.ended() && position >= j.GetSubmitted() {
 			return err
 		}
 		results, err := s.resultsFrom(ctx, j, position)
 		if err == nil && len(results) == 0 {
-			err = s.wait(ctx)
+			err = s.wait(ctx, began)
 		}
 		if err != nil {
 			return err
@@ -80,13 +80,14 @@ func (s *Server) resultsFrom(ctx context.Context, j *job, position int64) (resul
 	return results, nil
 }
 
-func (s *Server) wait(ctx context.Context) error {
+// wait is brief while a call is young, so that a small job's reader is not kept.
+func (s *Server) wait(ctx context.Context, began time.Time) error {
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-s.stopping:
 		return fault.Unavailable.Retry(time.Second, "this gateway is stopping: call again, and another will answer")
-	case <-time.After(pollInterval):
+	case <-time.After(min(pollInterval, time.Millisecond+time.Since(began)/8)):
 		return nil
 	}
 }

@@ -17,14 +17,16 @@ import (
 	"github.com/medrel/medrel/internal/fault"
 )
 
-// FormatVersion is the format that this program writes, and the newest that it reads.
-const FormatVersion = 1
+// FormatVersion is the newest format that this program reads. Format 2 adds the CluesFile,
+// and a bundle without one is written as format 1, so that older servers can run it.
+const FormatVersion = 2
 
 // The names of files in a bundle.
 const (
 	ManifestFile = "manifest.json"
 	VocabFile    = "vocab.txt"
 	LexiconFile  = "lexicon.tsv"
+	CluesFile    = "clues.bin"
 	CardFile     = "README.md"
 )
 
@@ -54,7 +56,9 @@ type Bundle struct {
 func New(manifest *medrelv1.Manifest, files map[string][]byte) (*Bundle, error) {
 	filled := &medrelv1.Manifest{}
 	proto.Merge(filled, manifest)
-	filled.FormatVersion = FormatVersion
+	if filled.FormatVersion = 1; manifest.GetCalibration().GetClues() {
+		filled.FormatVersion = 2
+	}
 	filled.Checksums = make(map[string]string, len(files))
 	for name, data := range files {
 		filled.Checksums[name] = checksum(data)

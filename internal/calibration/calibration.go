@@ -47,7 +47,7 @@ func Contexts(priorWeights []float64, candidates []*medrelv1.Candidate, scores [
 		c := candidates[score.GetCandidate()]
 		contexts[i] = Context{Rival: rivals[c.GetPassage()], Narrower: narrower[score.GetCandidate()]}
 		if len(priorWeights) > 0 {
-			contexts[i].Prior = linear(priorWeights, c.GetFeatures())
+			contexts[i].Prior = linear(priorWeights, c.GetFeatures()) + float64(c.GetClues())
 		}
 	}
 	return contexts

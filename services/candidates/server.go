@@ -70,6 +70,7 @@ func (s *Server) Generate(ctx context.Context, req *medrelv1.GenerateRequest) (*
 	if err != nil {
 		return nil, err
 	}
+	m.clues.Weigh(req, response)
 	view := snapshot.Without(slices.Concat(m.corpusArticles, choice.GetLeftOutArticles()), choice.GetKeepArticles())
 	m.features.Apply(response.GetEntities(), response.GetCandidates(), view)
 	if snapshot != nil {
@@ -96,6 +97,7 @@ type model struct {
 	// finder is nil for a model that tags.
 	finder         *finder.Finder
 	features       pairing.Selection
+	clues          pairing.ClueWeights
 	corpusArticles []uint32
 	needsWhole     bool
 }
@@ -120,6 +122,15 @@ func load(ctx context.Context, b *bundle.Bundle) (*model, error) {
 			return nil, err
 		}
 		if m.lexicon, err = lexicon.Parse(data); err != nil {
+			return nil, unusable(err)
+		}
+	}
+	if b.Manifest.GetCalibration().GetClues() {
+		data, err := b.Read(ctx, bundle.CluesFile)
+		if err != nil {
+			return nil, err
+		}
+		if m.clues, err = pairing.ParseClueWeights(data); err != nil {
 			return nil, unusable(err)
 		}
 	}

@@ -24,8 +24,9 @@ type Document struct {
 	// Stated is how many different relations the corpus gives, among the candidates or not.
 	Stated int
 
-	task   *medrelv1.Task
-	labels [][]string // of each candidate
+	task    *medrelv1.Task
+	request *medrelv1.GenerateRequest
+	labels  [][]string // of each candidate
 	// chances, if set, are the targets of the labels that the corpus states.
 	chances map[statement]float32
 }
@@ -34,7 +35,10 @@ type Document struct {
 func Prepare(t *medrelv1.Task, tokenizer *wordpiece.Tokenizer, source *medrelv1.Document) (*Document, error) {
 	d := &Document{Source: source, Pieces: tokenizer.Encode(source.GetText()), task: t}
 	split := sentences.Split(source.GetText(), int(source.GetTitleEnd()))
-	paired, err := pairing.Generate(t, nil, &medrelv1.GenerateRequest{Document: source, Sentences: split, PieceStarts: d.Pieces.GetStarts(), GivenPairs: task.GivenPairs(t)})
+	d.request = &medrelv1.GenerateRequest{
+		Document: source, Sentences: split, PieceStarts: d.Pieces.GetStarts(), PieceIds: d.Pieces.GetIds(), GivenPairs: task.GivenPairs(t),
+	}
+	paired, err := pairing.Generate(t, nil, d.request)
 	if err == nil {
 		d.Entities, d.Step = paired.GetEntities(), &medrelv1.RelateStep{Sentences: split, Mentions: paired.GetMentions(), Candidates: paired.GetCandidates()}
 		if t.GetRelatesMentions() {
@@ -47,6 +51,11 @@ func Prepare(t *medrelv1.Task, tokenizer *wordpiece.Tokenizer, source *medrelv1.
 		return nil, fmt.Errorf("document %q: %w", source.GetId(), err)
 	}
 	return d, nil
+}
+
+// Generated returns the document as the candidates service has it.
+func (d *Document) Generated() (*medrelv1.GenerateRequest, *medrelv1.GenerateResponse) {
+	return d.request, &medrelv1.GenerateResponse{Mentions: d.Step.GetMentions(), Entities: d.Entities, Candidates: d.Step.GetCandidates()}
 }
 
 // labelConcepts keeps the candidates whose two entities have concept ids, and
@@ -72,9 +81,9 @@ func (d *Document) labelConcepts(relations []*medrelv1.ConceptRelation) error {
 		return [2]string{d.Entities[c.GetHead()].GetConceptId(), d.Entities[c.GetTail()].GetConceptId()}
 	}
 	labelled := task.Labelled(d.task, d.Source)
-	d.Step.Candidates = slices.DeleteFunc(d.Step.GetCandidates(), func(c *medrelv1.Candidate) bool {
+	d.Step.Candidates = pairing.Keep(d.Step.GetCandidates(), func(c *medrelv1.Candidate) bool {
 		ids := idsOf(c)
-		return !labelled(ids[0], ids[1])
+		return labelled(ids[0], ids[1])
 	})
 	for _, c := range d.Step.GetCandidates() {
 		d.labels = append(d.labels, stated[idsOf(c)])

@@ -3,7 +3,7 @@
 package learner
 
 import (
-	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -31,12 +31,9 @@ import (
 
 // The scopes of the store. Each but frozen has a variable for every trained parameter.
 const (
-	frozen    = "frozen"
-	values    = "value"
-	gradients = "gradient"
-	means     = "mean"
-	squares   = "square"
-	averages  = "average"
+	frozen   = "frozen"
+	values   = "value"
+	averages = "average"
 )
 
 // Learner trains one network, and as a Network runs its current Weights. It is
@@ -48,7 +45,7 @@ type Learner struct {
 	names     []string
 	optimizer *optimizer.Optimizer
 
-	learn, accumulate, update *model.Exec
+	learn, recycle *model.Exec
 }
 
 // lessons are a corpus as one family learns from it.
@@ -88,10 +85,6 @@ func New(plan Plan) (*Learner, error) {
 		fixed = nil
 		maps.Copy(trained, plan.Encoder)
 	}
-	blank := weights.Set{}
-	for name, t := range trained {
-		blank[name] = weights.Tensor{Shape: t.Shape, Data: make([]float32, len(t.Data))}
-	}
 
 	current, err := load(plan.Device, plan.Config, fixed, trained)
 	if err != nil {
@@ -110,27 +103,18 @@ func New(plan Plan) (*Learner, error) {
 		AdaDelta: training.Optimizer == recipe.AdaDelta, Steps: l.StepsPerEpoch() * training.Epochs, WarmUp: training.WarmUp,
 		WeightDecay: training.WeightDecay, ClipNorm: training.ClipNorm, AverageSteps: training.AverageEpochs * float64(l.StepsPerEpoch()),
 	}
-	for scope, set := range map[string]weights.Set{values: trained, gradients: blank, means: blank, squares: blank} {
-		if err := network.Declare(l.store.Scope("/"+scope), set); err != nil {
-			return nil, err
-		}
+	if err := network.Declare(l.store.Scope("/"+values), trained); err != nil {
+		return nil, err
 	}
 	for _, name := range l.names {
 		rate := training.HeadLearningRate
 		if network.InEncoder(name) {
 			rate = training.EncoderLearningRate
 		}
-		l.optimizer.Parameters = append(l.optimizer.Parameters, optimizer.Slot{
-			Value: l.variable(values, name), Gradient: l.variable(gradients, name), Average: l.variable(averages, name),
-			Mean: l.variable(means, name), Square: l.variable(squares, name), Rate: rate,
-		})
+		l.optimizer.Slots = append(l.optimizer.Slots, optimizer.NewSlot(len(trained[name].Data), rate, len(trained[name].Shape) > 1))
 	}
 	l.learn = l.compile(l.learnGraph)
-	l.accumulate = l.compile(func(in []*graph.Node) []*graph.Node {
-		l.optimizer.Accumulate(in[1:])
-		return in[:1]
-	})
-	l.update = l.compile(func(in []*graph.Node) []*graph.Node { return []*graph.Node{l.optimizer.Update(in[0])} })
+	l.recycle = l.compile(func(in []*graph.Node) []*graph.Node { return in[:1] })
 	return l, nil
 }
 
@@ -151,15 +135,17 @@ func (l *Learner) learnGraph(in []*graph.Node) []*graph.Node {
 	pass.Noise = &network.Noise{State: in[0], Encoder: l.recipe.Encoder.Dropout, Head: l.recipe.Network.Dropout}
 	pass.Half = l.recipe.Training.Precision == recipe.BF16
 	loss := l.lessons.loss(pass, in[1:])
-	return append([]*graph.Node{loss}, autodiff.Gradient(loss, l.optimizer.Values(pass.Graph)...)...)
+	trained := make([]*graph.Node, len(l.names))
+	for i, name := range l.names {
+		trained[i] = l.variable(values, name).NodeValue(pass.Graph)
+	}
+	return append([]*graph.Node{loss}, autodiff.Gradient(loss, trained...)...)
 }
 
 // Step learns from one batch, and returns its mean loss and its number of pieces.
 // All its randomness comes from the recipe's seed and the step's number, and
 // gradients are summed in one order, so a resumed run repeats it exactly.
-func (l *Learner) Step(ctx context.Context, step int, batch []int) (loss float64, pieces int, err error) {
-	// A step that stopped half way would leave its gradients to the next.
-	ctx = context.WithoutCancel(ctx)
+func (l *Learner) Step(step int, batch []int) (loss float64, pieces int, err error) {
 	random := rand.New(rand.NewPCG(l.recipe.Training.Seed, uint64(step)+1))
 	// A pass on each core does more than one pass across them all.
 	for passes := range slices.Chunk(slices.Collect(slices.Chunk(batch, l.lessons.atOnce())), l.Parallelism()) {
@@ -179,20 +165,56 @@ func (l *Learner) Step(ctx context.Context, step int, batch []int) (loss float64
 		if err := group.Wait(); err != nil {
 			return 0, 0, err
 		}
-		for _, result := range results {
-			own, err := call(ctx, l.accumulate, result)
-			if err != nil {
-				return 0, 0, err
-			}
-			loss += float64(own[0][0])
+		own, err := l.accumulate(results)
+		if err != nil {
+			return 0, 0, err
+		}
+		for _, passLoss := range own {
+			loss += float64(passLoss)
 		}
 	}
-	norm, err := call(ctx, l.update, []*tensors.Tensor{tensors.FromValue(l.optimizer.Schedule(step))})
+	current, err := l.memory(values)
 	if err != nil {
 		return 0, 0, err
 	}
-	if sum := loss + float64(norm[0][0]); math.IsNaN(sum) || math.IsInf(sum, 0) {
+	averaged, err := l.memory(averages)
+	if err != nil {
+		return 0, 0, err
+	}
+	if sum := loss + l.optimizer.Update(step, current, averaged); math.IsNaN(sum) || math.IsInf(sum, 0) {
 		return 0, 0, fmt.Errorf("training diverged at step %d: lower the recipe's learning rates", step+1)
 	}
 	return loss / float64(len(batch)), pieces, nil
+}
+
+// accumulate gives the optimizer what learnGraph returned for some passes, and frees that. It returns their losses.
+func (l *Learner) accumulate(results [][]*tensors.Tensor) (losses []float32, err error) {
+	var gradients [][][]float32
+	for _, result := range results {
+		own := make([][]float32, len(result))
+		for i, t := range result {
+			if err := tensors.ConstFlatData(t, func(data []float32) { own[i] = data }); err != nil {
+				return nil, err
+			}
+		}
+		losses, gradients = append(losses, own[0][0]), append(gradients, own[1:])
+	}
+	l.optimizer.Accumulate(gradients...)
+	for _, result := range results {
+		err = errors.Join(err, l.giveBack(result))
+	}
+	return losses, err
+}
+
+// giveBack frees a pass's results for the next pass to use. Memory that is only
+// finalized goes to the collector, and each pass would then clear new memory for its gradients.
+func (l *Learner) giveBack(result []*tensors.Tensor) (err error) {
+	donated := make([]any, len(result))
+	for i, t := range result {
+		if donated[i], err = graph.DonateTensorBuffer(t, l.backend, 0); err != nil {
+			return err
+		}
+	}
+	outputs, err := l.recycle.Exec(donated...)
+	return errors.Join(err, free(outputs))
 }

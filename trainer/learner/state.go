@@ -9,60 +9,67 @@ import (
 	"github.com/medrel/medrel/trainer/weights"
 )
 
-// stateScopes is all that differs between two steps; the gradients are then 0.
-var stateScopes = []string{values, means, squares, averages}
+// The prefixes of the optimizer's arrays in a State. The variables have their scopes'.
+const (
+	means   = "mean"
+	squares = "square"
+)
 
 // Weights returns the moving average of the trained parameters, which is the model.
 func (l *Learner) Weights() (weights.Set, error) {
+	all, err := l.memory(averages)
 	set := weights.Set{}
-	return set, l.copyScope(set, averages, "")
+	for i, data := range all {
+		set[l.names[i]] = weights.Tensor{Shape: l.shape(i), Data: slices.Clone(data)}
+	}
+	return set, err
 }
 
-// State returns all that Restore needs to go on from here.
+// State returns all that Restore needs to go on from here. It is no copy, and holds until the network next runs.
 func (l *Learner) State() (weights.Set, error) {
 	set := weights.Set{}
-	for _, scope := range stateScopes {
-		if err := l.copyScope(set, scope, scope+"/"); err != nil {
+	for _, scope := range []string{values, averages} {
+		all, err := l.memory(scope)
+		if err != nil {
 			return nil, err
 		}
+		for i, data := range all {
+			set[scope+"/"+l.names[i]] = weights.Tensor{Shape: l.shape(i), Data: data}
+		}
+	}
+	for i, slot := range l.optimizer.Slots {
+		set[means+"/"+l.names[i]] = weights.Tensor{Shape: l.shape(i), Data: slot.Mean}
+		set[squares+"/"+l.names[i]] = weights.Tensor{Shape: l.shape(i), Data: slot.Square}
 	}
 	return set, nil
 }
 
 // Restore goes back to a State of the same network.
 func (l *Learner) Restore(state weights.Set) error {
-	for _, scope := range stateScopes {
-		if err := l.setScope(state, scope, scope+"/"); err != nil {
-			return err
+	own, err := l.State()
+	for name, t := range own {
+		if !slices.Equal(state[name].Shape, t.Shape) {
+			return fmt.Errorf("%s has shape %v, but the network needs %v", name, state[name].Shape, t.Shape)
 		}
+		copy(t.Data, state[name].Data)
 	}
-	return nil
+	return err
 }
 
-func (l *Learner) copyScope(to weights.Set, scope, prefix string) error {
-	for _, name := range l.names {
+func (l *Learner) shape(i int) []int { return l.variable(values, l.names[i]).Shape().Dimensions }
+
+// memory returns the values of a scope's variables, to read or change until the network next
+// runs. The CPU's backend works on this very memory; a GPU's takes a new copy then.
+func (l *Learner) memory(scope string) ([][]float32, error) {
+	all := make([][]float32, len(l.names))
+	for i, name := range l.names {
 		value, err := l.variable(scope, name).Value()
+		if err == nil {
+			err = tensors.MutableFlatData(value, func(data []float32) { all[i] = data })
+		}
 		if err != nil {
-			return err
-		}
-		data, err := tensors.CopyFlatData[float32](value)
-		if err != nil {
-			return err
-		}
-		to[prefix+name] = weights.Tensor{Shape: value.Shape().Dimensions, Data: data}
-	}
-	return nil
-}
-
-func (l *Learner) setScope(from weights.Set, scope, prefix string) error {
-	for _, name := range l.names {
-		variable, t := l.variable(scope, name), from[prefix+name]
-		if !slices.Equal(t.Shape, variable.Shape().Dimensions) {
-			return fmt.Errorf("%s%s has shape %v, but the network needs %v", prefix, name, t.Shape, variable.Shape().Dimensions)
-		}
-		if err := variable.SetValue(tensors.FromFlatDataAndDimensions(t.Data, t.Shape...)); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	return all, nil
 }

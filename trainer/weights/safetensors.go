@@ -1,8 +1,10 @@
 package weights
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"maps"
 	"math"
 	"slices"
@@ -40,21 +42,28 @@ func ReadSafetensors(file []byte) (Set, map[string]string, error) {
 	return set, header.Metadata(), nil
 }
 
-// Safetensors returns the set as a safetensors file, in F16 if half and in F32
-// if not. Equal arguments give equal bytes. A value too large for F16 is an error.
+// Safetensors returns what WriteSafetensors writes.
 func (s Set) Safetensors(half bool, metadata map[string]string) ([]byte, error) {
-	views := make(map[string]view, len(s))
+	var file bytes.Buffer
+	err := s.WriteSafetensors(&file, half, metadata)
+	return file.Bytes(), err
+}
+
+// WriteSafetensors writes the set as a safetensors file, in F16 if half and in F32
+// if not. Equal arguments give equal bytes. A value too large for F16 is an error.
+func (s Set) WriteSafetensors(w io.Writer, half bool, metadata map[string]string) error {
+	views, room := make(map[string]view, len(s)), new([]byte)
 	for _, name := range slices.Sorted(maps.Keys(s)) {
 		tensor := s[name]
 		if n, err := elements(tensor.Shape); err != nil || n != len(tensor.Data) {
-			return nil, fmt.Errorf("tensor %q has shape %v but %d values", name, tensor.Shape, len(tensor.Data))
+			return fmt.Errorf("tensor %q has shape %v but %d values", name, tensor.Shape, len(tensor.Data))
 		}
 		if half && slices.ContainsFunc(tensor.Data, overflowsHalf) {
-			return nil, fmt.Errorf("tensor %q has a value too large for half precision", name)
+			return fmt.Errorf("tensor %q has a value too large for half precision", name)
 		}
-		views[name] = view{tensor: tensor, half: half}
+		views[name] = view{tensor: tensor, half: half, room: room}
 	}
-	return safetensors.Serialize(views, metadata)
+	return safetensors.SerializeToWriter(views, metadata, w)
 }
 
 func overflowsHalf(v float32) bool { return float16.Fromfloat32(v).IsInf(0) }
@@ -63,6 +72,8 @@ func overflowsHalf(v float32) bool { return float16.Fromfloat32(v).IsInf(0) }
 type view struct {
 	tensor Tensor
 	half   bool
+	// room is shared by a file's views.
+	room *[]byte
 }
 
 func (v view) DType() safetensors.DType {
@@ -83,7 +94,7 @@ func (v view) Shape() []uint64 {
 func (v view) DataLen() uint64 { return uint64(len(v.tensor.Data)) * v.DType().Size() }
 
 func (v view) Data() []byte {
-	raw := make([]byte, 0, v.DataLen())
+	raw := slices.Grow((*v.room)[:0], int(v.DataLen()))
 	for _, value := range v.tensor.Data {
 		if v.half {
 			raw = binary.LittleEndian.AppendUint16(raw, float16.Fromfloat32(value).Bits())
@@ -91,5 +102,6 @@ func (v view) Data() []byte {
 			raw = binary.LittleEndian.AppendUint32(raw, math.Float32bits(value))
 		}
 	}
+	*v.room = raw
 	return raw
 }

@@ -37,7 +37,9 @@ type GenerateRequest struct {
 	// Whether the candidates are the ends of the document's links.
 	GivenPairs bool `protobuf:"varint,6,opt,name=given_pairs,json=givenPairs,proto3" json:"given_pairs,omitempty"`
 	// Its snapshot is a whole digest, or else none is read.
-	Knowledge     *KnowledgeChoice `protobuf:"bytes,7,opt,name=knowledge,proto3" json:"knowledge,omitempty"`
+	Knowledge *KnowledgeChoice `protobuf:"bytes,7,opt,name=knowledge,proto3" json:"knowledge,omitempty"`
+	// The id of each word piece. Without them, each candidate's `clues` is 0.
+	PieceIds      []int32 `protobuf:"varint,8,rep,packed,name=piece_ids,json=pieceIds,proto3" json:"piece_ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -117,6 +119,13 @@ func (x *GenerateRequest) GetGivenPairs() bool {
 func (x *GenerateRequest) GetKnowledge() *KnowledgeChoice {
 	if x != nil {
 		return x.Knowledge
+	}
+	return nil
+}
+
+func (x *GenerateRequest) GetPieceIds() []int32 {
+	if x != nil {
+		return x.PieceIds
 	}
 	return nil
 }
@@ -226,7 +235,9 @@ type Candidate struct {
 	// In a long text, the number of its passage; if its entities share none, that of the later mention.
 	Passage int32 `protobuf:"varint,9,opt,name=passage,proto3" json:"passage,omitempty"`
 	// The candidates of its passage that differ only by a broader head or tail, as indexes.
-	Broader       []int32 `protobuf:"varint,10,rep,packed,name=broader,proto3" json:"broader,omitempty"`
+	Broader []int32 `protobuf:"varint,10,rep,packed,name=broader,proto3" json:"broader,omitempty"`
+	// What its concepts and the words around its mentions add to the logit of the calibration's prior.
+	Clues         float32 `protobuf:"fixed32,11,opt,name=clues,proto3" json:"clues,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -331,11 +342,18 @@ func (x *Candidate) GetBroader() []int32 {
 	return nil
 }
 
+func (x *Candidate) GetClues() float32 {
+	if x != nil {
+		return x.Clues
+	}
+	return 0
+}
+
 var File_medrel_v1_candidates_proto protoreflect.FileDescriptor
 
 const file_medrel_v1_candidates_proto_rawDesc = "" +
 	"\n" +
-	"\x1amedrel/v1/candidates.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18medrel/v1/document.proto\"\xb8\x02\n" +
+	"\x1amedrel/v1/candidates.proto\x12\tmedrel.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18medrel/v1/document.proto\"\xd5\x02\n" +
 	"\x0fGenerateRequest\x12+\n" +
 	"\rmodel_version\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\fmodelVersion\x127\n" +
 	"\bdocument\x18\x02 \x01(\v2\x13.medrel.v1.DocumentB\x06\xbaH\x03\xc8\x01\x01R\bdocument\x12-\n" +
@@ -344,7 +362,8 @@ const file_medrel_v1_candidates_proto_rawDesc = "" +
 	"\x04link\x18\x05 \x01(\bR\x04link\x12\x1f\n" +
 	"\vgiven_pairs\x18\x06 \x01(\bR\n" +
 	"givenPairs\x128\n" +
-	"\tknowledge\x18\a \x01(\v2\x1a.medrel.v1.KnowledgeChoiceR\tknowledge\"\xfb\x01\n" +
+	"\tknowledge\x18\a \x01(\v2\x1a.medrel.v1.KnowledgeChoiceR\tknowledge\x12\x1b\n" +
+	"\tpiece_ids\x18\b \x03(\x05R\bpieceIds\"\xfb\x01\n" +
 	"\x10GenerateResponse\x12.\n" +
 	"\bmentions\x18\x01 \x03(\v2\x12.medrel.v1.MentionR\bmentions\x12-\n" +
 	"\bentities\x18\x02 \x03(\v2\x11.medrel.v1.EntityR\bentities\x124\n" +
@@ -352,7 +371,7 @@ const file_medrel_v1_candidates_proto_rawDesc = "" +
 	"candidates\x18\x03 \x03(\v2\x14.medrel.v1.CandidateR\n" +
 	"candidates\x12%\n" +
 	"\x0eunpaired_links\x18\x04 \x01(\x05R\runpairedLinks\x12+\n" +
-	"\x11knowledge_version\x18\x05 \x01(\tR\x10knowledgeVersion\"\xe2\x02\n" +
+	"\x11knowledge_version\x18\x05 \x01(\tR\x10knowledgeVersion\"\xf8\x02\n" +
 	"\tCandidate\x12\x12\n" +
 	"\x04head\x18\x01 \x01(\x05R\x04head\x12\x12\n" +
 	"\x04tail\x18\x02 \x01(\x05R\x04tail\x12\x1a\n" +
@@ -365,7 +384,8 @@ const file_medrel_v1_candidates_proto_rawDesc = "" +
 	"\tassertion\x18\b \x01(\x0e2\x1c.medrel.v1.RelationAssertionR\tassertion\x12\x18\n" +
 	"\apassage\x18\t \x01(\x05R\apassage\x12\x18\n" +
 	"\abroader\x18\n" +
-	" \x03(\x05R\abroaderB\x0e\n" +
+	" \x03(\x05R\abroader\x12\x14\n" +
+	"\x05clues\x18\v \x01(\x02R\x05cluesB\x0e\n" +
 	"\f_read_around2]\n" +
 	"\x11CandidatesService\x12H\n" +
 	"\bGenerate\x12\x1a.medrel.v1.GenerateRequest\x1a\x1b.medrel.v1.GenerateResponse\"\x03\x90\x02\x01B8Z6github.com/medrel/medrel/gen/medrel/v1;medrelv1b\x06proto3"

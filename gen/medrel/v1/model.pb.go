@@ -494,10 +494,12 @@ type Calibration struct {
 	Rival float64 `protobuf:"fixed64,3,opt,name=rival,proto3" json:"rival,omitempty"`
 	// Weighs sigmoid(logit / 2) of the best candidate with a narrower head or tail.
 	Narrower float64 `protobuf:"fixed64,4,opt,name=narrower,proto3" json:"narrower,omitempty"`
-	// Weighs the logit that the candidate's features give on their own.
+	// Weighs the logit that the candidate's features and clues give on their own.
 	Prior float64 `protobuf:"fixed64,5,opt,name=prior,proto3" json:"prior,omitempty"`
 	// That logit's weight for each of the manifest's features, and then its intercept.
-	PriorWeights  []float64 `protobuf:"fixed64,6,rep,packed,name=prior_weights,json=priorWeights,proto3" json:"prior_weights,omitempty"`
+	PriorWeights []float64 `protobuf:"fixed64,6,rep,packed,name=prior_weights,json=priorWeights,proto3" json:"prior_weights,omitempty"`
+	// Whether that logit has the candidate's `clues` too. The bundle then has their weights.
+	Clues         bool `protobuf:"varint,7,opt,name=clues,proto3" json:"clues,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -572,6 +574,13 @@ func (x *Calibration) GetPriorWeights() []float64 {
 		return x.PriorWeights
 	}
 	return nil
+}
+
+func (x *Calibration) GetClues() bool {
+	if x != nil {
+		return x.Clues
+	}
+	return false
 }
 
 // The pretrained encoder under a model, and how text is fed to it.
@@ -753,14 +762,15 @@ const file_medrel_v1_model_proto_rawDesc = "" +
 	"\bSwitches\x12\x1c\n" +
 	"\tpiecewise\x18\x01 \x01(\bR\tpiecewise\x12\x1c\n" +
 	"\tattention\x18\x02 \x01(\bR\tattention\x12\x1c\n" +
-	"\trecurrent\x18\x03 \x01(\bR\trecurrent\"\xae\x01\n" +
+	"\trecurrent\x18\x03 \x01(\bR\trecurrent\"\xc4\x01\n" +
 	"\vCalibration\x12\x14\n" +
 	"\x05slope\x18\x01 \x01(\x01R\x05slope\x12\x1c\n" +
 	"\tintercept\x18\x02 \x01(\x01R\tintercept\x12\x14\n" +
 	"\x05rival\x18\x03 \x01(\x01R\x05rival\x12\x1a\n" +
 	"\bnarrower\x18\x04 \x01(\x01R\bnarrower\x12\x14\n" +
 	"\x05prior\x18\x05 \x01(\x01R\x05prior\x12#\n" +
-	"\rprior_weights\x18\x06 \x03(\x01R\fpriorWeights\"\xe0\x02\n" +
+	"\rprior_weights\x18\x06 \x03(\x01R\fpriorWeights\x12\x14\n" +
+	"\x05clues\x18\a \x01(\bR\x05clues\"\xe0\x02\n" +
 	"\aEncoder\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12?\n" +
 	"\tchecksums\x18\x02 \x03(\v2!.medrel.v1.Encoder.ChecksumsEntryR\tchecksums\x12\x1c\n" +

@@ -29,3 +29,23 @@ func markBroader(candidates []*medrelv1.Candidate, broader func(entity int32) []
 		c.Broader = slices.Compact(c.GetBroader())
 	}
 }
+
+// Keep returns some of the candidates, with their Broader numbered anew.
+func Keep(candidates []*medrelv1.Candidate, keep func(*medrelv1.Candidate) bool) (kept []*medrelv1.Candidate) {
+	numbers := map[int32]int32{}
+	for i, c := range candidates {
+		if keep(c) {
+			numbers[int32(i)], kept = int32(len(kept)), append(kept, c)
+		}
+	}
+	for _, c := range kept {
+		before := c.GetBroader()
+		c.Broader = nil
+		for _, i := range before {
+			if number, ok := numbers[i]; ok {
+				c.Broader = append(c.Broader, number)
+			}
+		}
+	}
+	return kept
+}

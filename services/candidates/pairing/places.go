@@ -30,6 +30,9 @@ func checkLayout(req *medrelv1.GenerateRequest, length int) error {
 	if len(req.GetDocument().GetMentions()) > 0 && (len(req.GetSentences()) == 0 || len(req.GetPieceStarts()) == 0) {
 		return fault.InvalidRequest.Errorf("the document has mentions but no sentences or no word pieces: give it visible text, or leave the mentions out")
 	}
+	if ids, starts := len(req.GetPieceIds()), len(req.GetPieceStarts()); ids > 0 && ids != starts {
+		return fault.InvalidRequest.Errorf("there are %d piece_ids for %d piece_starts: %s", ids, starts, advice)
+	}
 	var previous int32
 	for i, s := range req.GetSentences() {
 		if s.GetStart() < previous || s.GetStart() >= s.GetEnd() || int(s.GetEnd()) > length {
