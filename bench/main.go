@@ -24,10 +24,10 @@ import (
 
 // bench is what to measure, and on what.
 type bench struct {
-	binary, model, corpus, python string
-	rounds, documents             int
-	separate, everyInterface      bool
-	longTexts, models, compared   []string
+	binary, model, corpus, python          string
+	rounds, documents                      int
+	separate, everyInterface, everyCommand bool
+	longTexts, models, compared            []string
 	// env is added to the environment of each medrel.
 	env []string
 }
@@ -43,10 +43,11 @@ func main() {
 	flag.StringVar(&b.binary, "medrel", "bin/medrel", "the binary to time")
 	flag.StringVar(&b.model, "model", "cdr", "the model to run")
 	flag.StringVar(&b.corpus, "corpus", "", "a PubTator file, such as BC5CDR's test set, to time extraction on")
-	flag.IntVar(&b.documents, "documents", 0, "how many of its documents to use (default: all, but 20 for -models, 48 for -compare and 10,000 lines for -wide)")
+	flag.IntVar(&b.documents, "documents", 0, "how many of its documents to use (default: all, but 20 for -models, 48 for -compare and 10,000 for -wide and -commands)")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many runs each rate is the median of")
 	flag.BoolVar(&b.separate, "separate", false, "time only the corpus through separate processes, against one process")
 	flag.BoolVar(&b.everyInterface, "wide", false, "time the -models through every interface, on texts of every size")
+	flag.BoolVar(&b.everyCommand, "commands", false, "time the commands besides extract, on one document and on many")
 	flag.Func("long", "files of abstracts to make long texts of, with 1,000,000 characters in all", list(&b.longTexts))
 	flag.Func("models", "time only these models, of any family, side by side; with -compare, beside the peers", list(&b.models))
 	flag.Func("compare", "compare with the Python peers in any of: "+strings.Join(slices.Sorted(maps.Keys(comparisons)), ", "), list(&b.compared))
@@ -96,6 +97,8 @@ func (b bench) onCorpus(ctx context.Context) error {
 		return fmt.Errorf("%s has no documents", b.corpus)
 	case b.compared != nil:
 		return b.compare(ctx, first(48))
+	case b.everyCommand:
+		return b.commands(ctx, all)
 	case b.everyInterface && b.models != nil:
 		return b.wide(ctx, all)
 	case b.models != nil:

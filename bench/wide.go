@@ -94,12 +94,16 @@ type interfaces struct {
 	conn   *grpc.ClientConn
 }
 
-func (to interfaces) cli(ctx context.Context, documents []*medrelv1.Document) error {
+func jsonLines(documents []*medrelv1.Document) string {
 	var lines strings.Builder
 	for _, doc := range documents {
 		lines.WriteString(protojson.MarshalOptions{}.Format(doc) + "\n")
 	}
-	cmd := to.command(ctx, lines.String(), "extract", "--model", to.model, "--from", "jsonl", "--to", "jsonl")
+	return lines.String()
+}
+
+func (to interfaces) cli(ctx context.Context, documents []*medrelv1.Document) error {
+	cmd := to.command(ctx, jsonLines(documents), "extract", "--model", to.model, "--from", "jsonl", "--to", "jsonl")
 	cmd.Stderr = os.Stderr
 	return cmd.Run()
 }

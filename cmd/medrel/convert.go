@@ -20,7 +20,7 @@ func newConvert() *cobra.Command {
 		Short: "Write documents and their annotations in another format",
 		Long: "Write documents and their annotations in another format. No model is run.\n" +
 			"What the format cannot hold is counted on standard error.",
-		Example: "  medrel convert corpus.bioc.xml --to pubtator\n  medrel convert corpus.tar.gz --to i2b2 --out gold",
+		Example: example("medrel convert corpus.bioc.xml --to pubtator", "medrel convert corpus.tar.gz --to i2b2 --out gold"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if out.format == "" {
 				return errors.New("name the output format with --to: one of " + strings.Join(formats.AnnotationFormats(), ", "))

@@ -35,10 +35,13 @@ func newEvaluate(s *settings) *cobra.Command {
 		e     evaluateFlags
 	)
 	cmd := &cobra.Command{
-		Use:     "evaluate CORPUS",
-		Short:   "Score a model on an annotated corpus, with its gold entities and from raw text",
-		Example: "  medrel evaluate --model cdr CDR_TestSet.PubTator.txt --html report.html\n  medrel evaluate --model timeline --held-out maccrobat2020.tar.gz",
-		Args:    cobra.ExactArgs(1),
+		Use:   "evaluate CORPUS",
+		Short: "Score a model on an annotated corpus, with its gold entities and from raw text",
+		Example: example(
+			"medrel evaluate --model cdr CDR_TestSet.PubTator.txt --html report.html",
+			"medrel evaluate --model timeline --held-out maccrobat2020.tar.gz",
+		),
+		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			corpus, err := formats.ReadFile(args[0], input)
 			if err != nil {

@@ -27,7 +27,11 @@ func newExtract(s *settings) *cobra.Command {
 		Short: "Find the entities and relations in documents",
 		Long: "Find the entities and relations in files, folders or standard input.\n" +
 			"A document that fails is named on standard error, the others go on, and the exit status is 1.",
-		Example: "  medrel extract examples/abstract.txt\n  medrel extract corpus.pubtator.gz --entities find --to jsonl\n  medrel extract notes.hl7 --to fhir",
+		Example: example(
+			"medrel extract examples/abstract.txt",
+			"medrel extract corpus.pubtator.gz --entities find --to jsonl",
+			"medrel extract notes.hl7 --to fhir",
+		),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if err := checkInput(paths); err != nil {
 				return err

@@ -33,7 +33,7 @@ func newJobSubmit(t *target) *cobra.Command {
 		Short: "Store documents as a job, and print its id",
 		Long: "Store the documents in files, folders or standard input as a job, and print its id.\n" +
 			"What cannot be read is named on standard error and left out, and the exit status is 1.",
-		Example: "  medrel job submit notes/ --request-id notes-2031-03 --server medrel.example.org:50051",
+		Example: example("medrel job submit notes/ --request-id notes-2031-03 --server medrel.example.org:50051"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			request, err := asked.request(cmd.Flags(), format)
 			if err = cmp.Or(err, checkInput(paths)); err != nil {

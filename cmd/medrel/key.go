@@ -19,7 +19,7 @@ func newKey() *cobra.Command {
 		Short: "Make an API key for a caller",
 		Long: "Write a new API key to FILE, for the caller, and print the entry that admits it, for the file of `medrel serve --callers`.\n" +
 			"The entry holds only the key's hash.",
-		Example: "  medrel key radiology radiology.key --roles extract >> callers.yaml",
+		Example: example("medrel key radiology radiology.key --roles extract >> callers.yaml"),
 		Args:    cobra.ExactArgs(2),
 		RunE: func(_ *cobra.Command, args []string) error {
 			var roles []caller.Role

@@ -28,10 +28,13 @@ func (f *cdrFlags) options() *medrelv1.CdrOptions {
 
 func newScoreCdr(s *settings) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "cdr GOLD PRED",
-		Short:   "The BioCreative V CDR measure of relations, mentions or concept ids",
-		Example: "  medrel score cdr gold.pubtator found.pubtator\n  medrel score cdr gold.pubtator found.pubtator --measure mention --type Disease --json",
-		Args:    cobra.ExactArgs(2),
+		Use:   "cdr GOLD PRED",
+		Short: "The BioCreative V CDR measure of relations, mentions or concept ids",
+		Example: example(
+			"medrel score cdr gold.pubtator found.pubtator",
+			"medrel score cdr gold.pubtator found.pubtator --measure mention --type Disease --json",
+		),
+		Args: cobra.ExactArgs(2),
 	}
 	f := registerCdr(cmd.Flags())
 	return scoring(s, cmd, func(ctx context.Context, c *client.Client, sets []*client.Set) (scoreReport, error) {

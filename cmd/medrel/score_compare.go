@@ -21,7 +21,7 @@ func newScoreCompare(s *settings) *cobra.Command {
 		Short: "Whether one system's F1 beats another's by more than chance",
 		Long: "Compares two systems by a paired bootstrap over documents. The measure is that of the flags given;\n" +
 			"with none, it is TLINK if GOLD has temporal links, and CDR otherwise.",
-		Example: "  medrel score compare gold.pubtator old.pubtator new.pubtator\n  medrel score compare gold/ old/ new/ --labels BEFORE,AFTER",
+		Example: example("medrel score compare gold.pubtator old.pubtator new.pubtator", "medrel score compare gold/ old/ new/ --labels BEFORE,AFTER"),
 		Args:    cobra.ExactArgs(3),
 	}
 	flags, request := cmd.Flags(), &medrelv1.CompareSystemsRequest{}

@@ -17,7 +17,7 @@ func newScoreLabels(s *settings) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "labels GOLD PRED",
 		Short:   "Precision, recall and F1 for each label of any task, and the confusion matrix",
-		Example: "  medrel score labels gold.pubtator found.pubtator\n  medrel score labels gold/ found/ --of tlinks",
+		Example: example("medrel score labels gold.pubtator found.pubtator", "medrel score labels gold/ found/ --of tlinks"),
 		Args:    cobra.ExactArgs(2),
 	}
 	var of string

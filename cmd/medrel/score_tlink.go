@@ -52,7 +52,7 @@ func newScoreTlink(s *settings) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "tlink GOLD PRED",
 		Short:   "The i2b2 2012 measures of temporal links, events and times",
-		Example: "  medrel score tlink gold/ found/\n  medrel score tlink gold/ found/ --labels BEFORE,AFTER --json",
+		Example: example("medrel score tlink gold/ found/", "medrel score tlink gold/ found/ --labels BEFORE,AFTER --json"),
 		Args:    cobra.ExactArgs(2),
 	}
 	f := registerTlink(cmd.Flags())

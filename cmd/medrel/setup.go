@@ -32,7 +32,7 @@ func newSetup(s *settings) *cobra.Command {
 		Short: "Install ONNX Runtime and the models that come with medrel",
 		Long: "Install ONNX Runtime, through npm or pip, and build the shipped models on their encoders from the Hugging Face hub.\n" +
 			"cdr-lite needs no hub. What is in place already is checked and kept. A model that you trained or chose is replaced only if you name it.",
-		Example: "  medrel setup\n  medrel setup cdr --encoder ./bert-base-uncased --onnxruntime ./libonnxruntime.so",
+		Example: example("medrel setup", "medrel setup cdr --encoder ./bert-base-uncased --onnxruntime ./libonnxruntime.so"),
 		RunE: func(cmd *cobra.Command, names []string) error {
 			ctx := caller.With(cmd.Context(), caller.Local())
 			if installer.Encoder == "" {

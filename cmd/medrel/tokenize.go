@@ -18,7 +18,7 @@ func newTokenize() *cobra.Command {
 		Short: "Cut texts into BERT word pieces",
 		Long: `Read JSON lines {"text": ...} from standard input, and write a line {"ids": ..., "offsets": ...} for each.` + "\n" +
 			`No special tokens are added, and offsets count code points. A line that fails gives {"error": ...}.`,
-		Example: `  echo '{"text": "Lithium-induced tremor"}' | medrel tokenize --vocab vocab.txt`,
+		Example: example(`echo '{"text": "Lithium-induced tremor"}' | medrel tokenize --vocab vocab.txt`),
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if path == "" {

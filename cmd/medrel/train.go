@@ -34,8 +34,10 @@ func newTrain(s *settings) *cobra.Command {
 		Long: "Train a model, evaluate it, and register it under its recipe's name. The new model's digest goes to standard output.\n" +
 			"An interrupted run goes on from its last checkpoint when the same command is given again.\n" +
 			"With --server the recipe's files are uploaded, and the job goes on there even if this command ends.",
-		Example: "  medrel train trainer/recipes/cdr-dev.yaml --data ~/corpora\n" +
-			"  medrel train ward.yaml --encoder ./all-MiniLM-L6-v2 --server medrel.example:443",
+		Example: example(
+			"medrel train trainer/recipes/cdr-dev.yaml --data ~/corpora",
+			"medrel train ward.yaml --encoder ./all-MiniLM-L6-v2 --server medrel.example:443",
+		),
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			r, err := recipe.Read(args[0])

@@ -17,7 +17,7 @@ func newVectors() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "vectors [FILE|DIR|-]...",
 		Short:   "Learn CBOW word vectors from text, and print them in word2vec's text format",
-		Example: "  medrel vectors abstracts/ --dimensions 100 > vectors.txt",
+		Example: example("medrel vectors abstracts/ --dimensions 100 > vectors.txt"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			var texts []string
 			for doc, err := range formats.ReadPaths(paths, os.Stdin, input) {

@@ -74,7 +74,7 @@ func TestBadManifests(t *testing.T) {
 	for manifest, want := range map[string]string{
 		`{"formatV`:                                                "cannot be read",
 		`{"name": "an app"}`:                                       "not a model bundle",
-		`{"formatVersion": 99, "family": 3}`:                        "bundle format 99",
+		`{"formatVersion": 99, "family": 3}`:                       "bundle format 99",
 		`{"formatVersion": 1, "new": 3}`:                           "upgrade medrel",
 		`{"formatVersion": 1, "checksums": {"../a": ""}}`:          "cannot hold a file",
 		`{"formatVersion": 1, "checksums": {"Manifest.json": ""}}`: "cannot hold a file",

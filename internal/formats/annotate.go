@@ -117,14 +117,21 @@ func relationsAsLinks(doc *medrelv1.Document) (restated *medrelv1.Document, unme
 			byConcept[id] = append(byConcept[id], m)
 		}
 	}
+	ends := map[[2]string][2]string{} // Relations of many types may join the same two concepts.
 	for _, r := range doc.GetRelations() {
 		heads, tails := byConcept[r.GetHeadId()], byConcept[r.GetTailId()]
 		if heads == nil || tails == nil {
 			unmentioned++
 			continue
 		}
-		from, to := closest(heads, tails)
-		restated.Links = append(restated.Links, &medrelv1.Link{Type: r.GetType(), FromId: from.GetId(), ToId: to.GetId(), Probability: r.Probability, Attributes: r.GetAttributes()})
+		concepts := [2]string{r.GetHeadId(), r.GetTailId()}
+		ids, known := ends[concepts]
+		if !known {
+			from, to := closest(heads, tails)
+			ids = [2]string{from.GetId(), to.GetId()}
+			ends[concepts] = ids
+		}
+		restated.Links = append(restated.Links, &medrelv1.Link{Type: r.GetType(), FromId: ids[0], ToId: ids[1], Probability: r.Probability, Attributes: r.GetAttributes()})
 	}
 	return restated, unmentioned
 }

@@ -155,6 +155,13 @@ func TestLimitsHoldForWhatIsUnpacked(t *testing.T) {
 	}
 	refused("ChemicalID,DiseaseID\n\""+strings.Repeat("x", 17<<20), "longer than 16 MiB")
 
+	var names strings.Builder
+	for i := range 101 {
+		fmt.Fprintf(&names, "CID100000085\tdrug%d\n", i)
+	}
+	_, err := tryBuild(t, nil, write(t, "file", names.String()))
+	require.ErrorContains(t, err, "more than 100 names")
+
 	table := sample(t, "MEDI.csv")
 	defer func(usual transfer.Limit) { knowledge.Limit = usual }(knowledge.Limit)
 	knowledge.Limit = transfer.Limit{Files: 3, Bytes: int64(2 * len(table))}

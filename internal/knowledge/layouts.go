@@ -206,6 +206,10 @@ func sider(evidence string) func(*source, row) error {
 }
 
 func addDrugName(s *source, r row) error {
-	s.addDrug(r.get("drug"), r.get("name"))
+	// Each of a drug's rows in the other tables is joined to each of its names.
+	const mostNames = 100
+	if len(s.addDrug(r.get("drug"), r.get("name")).GetNames()) > mostNames {
+		return fmt.Errorf("%.40q has more than %d names, which is the limit", r.get("drug"), mostNames)
+	}
 	return checkDrug(r)
 }

@@ -115,13 +115,13 @@ func (c *call) run(ctx context.Context, work func(context.Context) error) (err e
 func (c *call) forCaller(ctx context.Context, err error) error {
 	public := errInternal
 	_, isStatus := status.FromError(err)
-	switch reason := fault.ReasonOf(err); {
+	switch reason, outage := fault.ReasonOf(err), fault.Outage(err); {
 	case (reason == fault.BadBundle || reason == fault.RuntimeMissing) && c.server.api == publicAPI && !c.caller.Has(caller.Admin):
 		public = reason.Errorf("this server cannot run the model: tell its operator, whose log has the cause")
 	case isStatus:
 		return err
-	case ctx.Err() == nil && fault.Outage(err) != nil:
-		public = fault.Outage(err)
+	case ctx.Err() == nil && outage != nil:
+		public = outage
 	case errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded):
 		return status.FromContextError(err).Err()
 	}

@@ -67,6 +67,7 @@ func TestATorchFileCannotAskForMoreThanItHolds(t *testing.T) {
 	for want, file := range map[string]string{
 		"unpacks to more":   claiming.String(),
 		"over the limit":    archive(t, pickled("\x8e"+little(uint64(1<<40))), "little"),
+		"many objects":      archive(t, pickled("}"+strings.Repeat("}b", 17)), "little"),
 		"does not begin as": "\x95" + little(uint64(1<<40)),
 		"many more values":  archive(t, strings.Replace(stateDict("", 3), tuple(2)+tuple(0), tuple(1<<23)+tuple(0), 1), "little"),
 		"unknown kind":      archive(t, strings.Replace(stateDict("", 3), str("0"), "]q\x00h\x00a", 1), "little"), // a list that holds itself

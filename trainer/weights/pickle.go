@@ -25,6 +25,8 @@ var (
 const (
 	stopOpcode  = '.'
 	frameOpcode = 0x95
+	// buildOpcode copies a dictionary, however large. A state dict has one, for its metadata.
+	buildOpcode, mostBuilds = 'b', 16
 	// hugeIntegerOpcode is for 256 bytes or more, and takes quadratic time to decode.
 	hugeIntegerOpcode = 0x8b
 )
@@ -33,7 +35,7 @@ const (
 // input states, so it is given only arguments that are all there, and no frames.
 func nextPickle(stream *bufio.Reader) (*pickle.Unpickler, error) {
 	var copied bytes.Buffer
-	for {
+	for builds := 0; ; {
 		opcode, err := stream.ReadByte()
 		if err != nil {
 			return nil, err
@@ -46,6 +48,10 @@ func nextPickle(stream *bufio.Reader) (*pickle.Unpickler, error) {
 		switch opcode {
 		case hugeIntegerOpcode:
 			return nil, errors.New("it holds a huge integer")
+		case buildOpcode:
+			if builds++; builds > mostBuilds {
+				return nil, errors.New("it holds many objects, not only tensors; save model.state_dict() instead")
+			}
 		case frameOpcode:
 			copied.Truncate(start)
 		case stopOpcode:
