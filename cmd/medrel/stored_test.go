@@ -54,6 +54,20 @@ func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 	}
 }
 
+// Each folder of testdata/bundles is a bundle of a later format, and its answer. None may ever be changed.
+func TestABundleOfEachFormatAnswersAsItDid(t *testing.T) {
+	formats, err := filepath.Glob("testdata/bundles/*")
+	require.NoError(t, err)
+	require.NotEmpty(t, formats)
+	for _, format := range formats {
+		saved, err := os.ReadFile(filepath.Join(format, "answers.jsonl"))
+		require.NoError(t, err)
+		u := newUser(t, t.TempDir())
+		u.ok("", "model", "import", "tiny", filepath.Join(format, "bundle"))
+		assertSameAnswer(t, responses(t, string(saved))[0], u.extract(note, "--model", "tiny", "--threshold", "0", "--precision", "fp32")[0])
+	}
+}
+
 // assertSameAnswer allows for another CPU's arithmetic, and for fields that a later release adds.
 func assertSameAnswer(t *testing.T, want, got *medrelv1.ExtractResponse) {
 	assert.Equal(t, []string{want.GetModelVersion(), want.GetKnowledgeVersion()}, []string{got.GetModelVersion(), got.GetKnowledgeVersion()})
