@@ -3,7 +3,7 @@
 #
 # The build needs Go modules, PyPI and the Hugging Face hub. The images need no network.
 
-FROM golang:1.27.3-bookworm AS build
+FROM golang:1.27.5-bookworm AS build
 ARG GOPROXY
 ARG PIP_INDEX_URL
 ARG HF_ENDPOINT

@@ -1,13 +1,13 @@
 # Without simd, GoMLX trains many times slower; without the tag, it cannot export.
-export GOTOOLCHAIN := go1.27.3
+export GOTOOLCHAIN := go1.27.5
 export GOEXPERIMENT := simd
 export GOFLAGS := $(filter-out -tags=%,$(GOFLAGS)) -tags=onnx
 export RAPID_SEED ?= 1
 export PATH := $(CURDIR)/.cache/bin:$(PATH)
 
 # A tool is installed again when its version, or Go's, changes.
-BUF := .cache/stamps/buf-v1.75.0-$(GOTOOLCHAIN)
-GOLANGCI_LINT := .cache/stamps/golangci-lint-v2.15.0-$(GOTOOLCHAIN)
+BUF := .cache/stamps/buf-v1.76.0-$(GOTOOLCHAIN)
+GOLANGCI_LINT := .cache/stamps/golangci-lint-v2.16.0-$(GOTOOLCHAIN)
 GRPCURL := .cache/stamps/grpcurl-v1.9.4-$(GOTOOLCHAIN)
 $(BUF): PACKAGE := github.com/bufbuild/buf/cmd/buf
 $(GOLANGCI_LINT): PACKAGE := github.com/golangci/golangci-lint/v2/cmd/golangci-lint

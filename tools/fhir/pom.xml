@@ -7,7 +7,7 @@
   <version>1</version>
   <packaging>pom</packaging>
   <properties>
-    <hapi>8.8.0</hapi>
+    <hapi>9.0.0</hapi>
   </properties>
   <dependencies>
     <dependency>
