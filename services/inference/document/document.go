@@ -63,27 +63,29 @@ func Read(ctx context.Context, graphs Graphs, model *medrelv1.Manifest, pieces *
 		return nil, err
 	}
 	ids, encoder := pieces.GetIds(), model.GetEncoder()
-	reading := &Reading{
-		graphs: graphs, model: model, pieces: pieces,
-		States: NewMatrix(len(ids), int(encoder.GetHiddenSize())),
-		Tags:   NewMatrix(len(ids), TagCount(model.GetTask())),
+	own := func(ctx context.Context, window Window) (states, tags Matrix, err error) {
+		if states, tags, err = graphs.Encode(ctx, window.IDs(ids, encoder)); err != nil {
+			return states, tags, err
+		}
+		from, to := window.Position(window.Own.Start), window.Position(window.Own.End)
+		return states.Rows(from, to), tags.Rows(from, to), nil
 	}
+	reading, windows := &Reading{graphs: graphs, model: model, pieces: pieces}, Windows(len(ids), encoder)
+	if len(windows) == 1 { // Most texts are, and need no copy.
+		var err error
+		reading.States, reading.Tags, err = own(ctx, windows[0])
+		return reading, err
+	}
+	reading.States, reading.Tags = NewMatrix(len(ids), int(encoder.GetHiddenSize())), NewMatrix(len(ids), TagCount(model.GetTask()))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(graphs.Parallelism())
-	for _, window := range Windows(len(ids), encoder) {
+	for _, window := range windows {
 		group.Go(func() error {
-			states, tags, err := graphs.Encode(ctx, window.IDs(ids, encoder))
-			if err != nil {
-				return err
-			}
-			from, to := window.Position(window.Own.Start), window.Position(window.Own.End)
-			copy(reading.States.Rows(window.Own.Start, window.Own.End).Data, states.Rows(from, to).Data)
-			copy(reading.Tags.Rows(window.Own.Start, window.Own.End).Data, tags.Rows(from, to).Data)
-			return nil
+			states, tags, err := own(ctx, window)
+			copy(reading.States.Rows(window.Own.Start, window.Own.End).Data, states.Data)
+			copy(reading.Tags.Rows(window.Own.Start, window.Own.End).Data, tags.Data)
+			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	return reading, nil
+	return reading, group.Wait()
 }
