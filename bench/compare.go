@@ -28,7 +28,8 @@ type comparison struct {
 }
 
 var comparisons = map[string]func(comparison, context.Context, []*medrelv1.Document) error{
-	"extraction": comparison.extraction, "overhead": comparison.overhead, "tokenizer": comparison.tokenizer, "training": comparison.learning,
+	"extraction": comparison.onCPU, "cuda": comparison.onCUDA,
+	"overhead": comparison.overhead, "tokenizer": comparison.tokenizer, "training": comparison.learning,
 }
 
 func (b bench) compare(ctx context.Context, documents []*medrelv1.Document) error {
@@ -58,10 +59,22 @@ func (b bench) compare(ctx context.Context, documents []*medrelv1.Document) erro
 	return nil
 }
 
-// extraction races the models, through gRPC, against four peers.
-func (c comparison) extraction(ctx context.Context, documents []*medrelv1.Document) error {
+// perPair is the peer that works as the paper does, and so finds no mentions.
+const perPair = "per_pair"
+
+func (c comparison) onCPU(ctx context.Context, documents []*medrelv1.Document) error {
+	return c.extraction(ctx, documents, perPair, "pipeline_torch", "pipeline_onnx", "own_graphs")
+}
+
+func (c comparison) onCUDA(ctx context.Context, documents []*medrelv1.Document) error {
+	c.env = []string{"MEDREL_DEVICE=cuda"}
+	return c.extraction(ctx, documents, "pipeline_cuda")
+}
+
+// extraction races the models, through gRPC, against some peers.
+func (c comparison) extraction(ctx context.Context, documents []*medrelv1.Document, scripts ...string) error {
 	var peers []*peer
-	for _, script := range []string{"per_pair", "pipeline_torch", "pipeline_onnx", "own_graphs"} {
+	for _, script := range scripts {
 		p, err := c.startPeer(ctx, documents, script)
 		if err != nil {
 			return err
@@ -76,12 +89,11 @@ func (c comparison) extraction(ctx context.Context, documents []*medrelv1.Docume
 			if err != nil {
 				return err
 			}
-			own, rivals := len(contenders), peers
-			if source.value == medrelv1.EntitySource_ENTITY_SOURCE_FIND {
-				rivals = peers[1:] // The paper finds no mentions.
-			}
-			for _, p := range rivals {
-				contenders = append(contenders, p.contender(source.flag))
+			own := len(contenders)
+			for i, p := range peers {
+				if scripts[i] != perPair || source.value != medrelv1.EntitySource_ENTITY_SOURCE_FIND {
+					contenders = append(contenders, p.contender(source.flag))
+				}
 			}
 			fmt.Printf("\n%d documents, %s\n", len(documents), source.name)
 			if err := c.printRace("documents", own, contenders); err != nil {

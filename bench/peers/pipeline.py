@@ -25,6 +25,18 @@ def decode(tags: NDArray[np.float32], offsets: list[tuple[int, int]]) -> list[tu
     return [(pieces[0][1][0], pieces[-1][1][1]) for kind, run in runs if kind and (pieces := list(run))]
 
 
+def mark(document: Document) -> tuple[str, list[int]]:
+    """Return the text with a marker on each side of its mentions, and where each mention's first marker is."""
+    text, markers, end = "", [], 0
+    for mention in document.mentions:
+        if mention.start >= end:
+            text += f"{document.text[end : mention.start]} "
+            marker, end = len(text), mention.end
+            text += f"{MARKER} {document.text[mention.start : end]} {MARKER} "
+        markers.append(marker)
+    return text + document.text[end:], markers
+
+
 class Pipeline:
     def __init__(self, job: Job, encode: Encode) -> None:
         self.job, self.encode = job, encode
@@ -43,14 +55,8 @@ class Pipeline:
             decode(self.states(plain.ids) @ self.tagger, plain.offsets)
         if not (pairs := document.pairs()):
             return
-        text, markers, end = "", [], 0
-        for mention in document.mentions:
-            if mention.start >= end:
-                text += f"{document.text[end : mention.start]} "
-                marker, end = len(text), mention.end
-                text += f"{MARKER} {document.text[mention.start : end]} {MARKER} "
-            markers.append(marker)
-        marked = self.job.tokenizer.encode(text + document.text[end:], add_special_tokens=False)
+        text, markers = mark(document)
+        marked = self.job.tokenizer.encode(text, add_special_tokens=False)
         mentions = self.states(marked.ids)[[marked.char_to_token(marker) for marker in markers]]
         entities = np.array([np.concatenate([np.logaddexp.reduce(mentions[e]) for e in pair]) for pair in pairs])
         np.tanh(entities @ self.hidden) @ self.labels
