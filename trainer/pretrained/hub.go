@@ -187,7 +187,7 @@ func (h *hub) describe(ctx context.Context, file string) (string, error) {
 
 // request asks for a file from an offset on.
 func (h *hub) request(ctx context.Context, method, file string, offset int64) (*http.Response, error) {
-	address := h.endpoint.JoinPath(h.model, "resolve", cmp.Or(h.commit, "main"), file)
+	address := h.endpoint.JoinPath(h.model, "resolve", cmp.Or(h.commit, "main"), file) //nolint:gosec // Load checked the name and the file, and the commit is hex
 	request, err := http.NewRequestWithContext(ctx, method, address.String(), http.NoBody)
 	if err != nil {
 		return nil, h.unreachable(err)

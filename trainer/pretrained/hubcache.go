@@ -121,7 +121,7 @@ func (c hubCache) store(ctx context.Context, commit, file, etag string, download
 	}
 	lockPath := filepath.Join(filepath.Dir(string(c)), ".locks", filepath.Base(string(c)), etag+".lock")
 	for _, path := range []string{link, blob, lockPath} {
-		if err := os.MkdirAll(filepath.Dir(path), cacheDirMode); err != nil {
+		if err := os.MkdirAll(filepath.Dir(path), cacheDirMode); err != nil { //nolint:gosec // see cacheDirMode
 			return "", fmt.Errorf("%w: set HF_HOME to a folder for downloads", err)
 		}
 	}
@@ -172,7 +172,7 @@ func writeBlob(blob, file, etag string, download func(io.Writer) error) (string,
 }
 
 func writeSmall(path, text string) error {
-	if err := os.MkdirAll(filepath.Dir(path), cacheDirMode); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), cacheDirMode); err != nil { //nolint:gosec // see cacheDirMode
 		return err
 	}
 	return renameio.WriteFile(path, []byte(text), cacheFileMode)
