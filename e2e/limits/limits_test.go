@@ -273,7 +273,7 @@ func trials() []trial {
 		{"a link of many attributes", "", reading("xmi", once(xmi+`<EVENTTLINKLink id="7"`), times(` b=""`, 200_000), once(`/><EVENT begin="0" end="1" TLINK="`), times("7 ", 200_000), once(`"/></XMI>`))},
 		{"a long tree number", "", importing("MeSH_ID,MeSH_Tree_Number\n"+numbered("D00000%[1]d,C0%[1]d\n", 9).text+"D000010,C", ".1", 4)},
 		{"many kinds of evidence", "", importing("ChemicalID,DiseaseID,DirectEvidence,PubMedIDs\nD000001,D000002,"+strings.Repeat("|", 100_000)+",", "1|", 1)},
-		{"many names of a drug", "", importing(numbered("CID1\tdrug%d\n", 200_000).text, "\n", 0)},
+		{"many names of a drug", "more than 100 names", importing(numbered("CID1\tdrug%d\n", 200_000).text, "\n", 0)},
 		{"many words in a name", "", importing("DiseaseID,DiseaseName,ParentIDs\nD000001,"+strings.Map(digitToLetter, numbered("xx%dk ", 200_000).text), "\n", 0)},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/mesh"
 )
 
@@ -209,7 +210,7 @@ func addDrugName(s *source, r row) error {
 	// Each of a drug's rows in the other tables is joined to each of its names.
 	const mostNames = 100
 	if len(s.addDrug(r.get("drug"), r.get("name")).GetNames()) > mostNames {
-		return fmt.Errorf("%.40q has more than %d names, which is the limit", r.get("drug"), mostNames)
+		return fault.LimitExceeded.Errorf("%.40q has more than %d names, which is the limit", r.get("drug"), mostNames)
 	}
 	return checkDrug(r)
 }

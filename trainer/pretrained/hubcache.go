@@ -90,7 +90,7 @@ func (c hubCache) find(file, sum string) (string, bool) {
 // mainCommit returns "" if the model was never downloaded.
 func (c hubCache) mainCommit() string {
 	commit, _ := os.ReadFile(c.path("refs", "main"))
-	return strings.TrimSpace(string(commit))
+	return hubCommit.FindString(strings.TrimSpace(string(commit)))
 }
 
 func (c hubCache) setMainCommit(commit string) error {
