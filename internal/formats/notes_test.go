@@ -78,6 +78,10 @@ func TestRows(t *testing.T) {
 	} {
 		assertOutcomes(t, file, plain, "^1: a, \"b\"\nc", `^2: 2" cut`)
 	}
+	for _, header := range []string{"id, text", "id ,text ", "ID, Text, "} {
+		assertOutcomes(t, header+"\n1,a\n2,b\n", plain, "^1: a", "^2: b")
+	}
+	assert.Equal(t, "Call, text, write\n1,a\n", readOne(t, "Call, text, write\n1,a\n").GetText())
 	named := formats.ReadOptions{Columns: map[string]string{"text": "note_text", "patient": "MRN"}}
 	docs, errs := read("Export of 2 May\n\nNote Text,mrn,date\nrash,7,2030-05-02\n", named)
 	require.Empty(t, errs)
