@@ -66,6 +66,11 @@ class Job:
     def window(self, ids: list[int]) -> list[int]:
         return [self.encoder["clsId"], *ids, self.encoder["sepId"]]
 
+    def windows(self, ids: list[int]) -> list[list[int]]:
+        """Cut pieces into windows that do not overlap."""
+        room = WINDOW - 2
+        return [self.window(ids[i : i + room]) for i in range(0, len(ids), room)]
+
     def serve(self, name: str, work: Callable[[str], float]) -> None:
         print(name, file=self.answers, flush=True)
         for line in sys.stdin:

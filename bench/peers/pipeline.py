@@ -10,7 +10,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.peers.job import WINDOW, Document, Job
+from bench.peers.job import Document, Job
 
 Encode = Callable[[list[int]], NDArray[np.float32]]
 
@@ -46,8 +46,7 @@ class Pipeline:
         self.labels = random.standard_normal(WIDTH, np.float32)
 
     def states(self, ids: list[int]) -> NDArray[np.float32]:
-        room = WINDOW - 2
-        return np.concatenate([self.encode(self.job.window(ids[i : i + room]))[1:-1] for i in range(0, len(ids), room)])
+        return np.concatenate([self.encode(window)[1:-1] for window in self.job.windows(ids)])
 
     def extract(self, document: Document, find: bool) -> None:
         if find:

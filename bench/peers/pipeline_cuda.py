@@ -12,10 +12,8 @@ from tokenizers import Encoding
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel
 
-from bench.peers.job import WINDOW, Job
+from bench.peers.job import Job
 from bench.peers.pipeline import TAGS, WIDTH, decode, mark
-
-ROOM = WINDOW - 2
 
 
 class BatchedPipeline:
@@ -30,8 +28,7 @@ class BatchedPipeline:
     def read(self, texts: list[str], size: int) -> tuple[list[Encoding], torch.Tensor]:
         """Return the texts' pieces, and the states of all of them, one text after another."""
         encodings = self.job.tokenizer.encode_batch(texts, add_special_tokens=False)
-        all_ids = [encoding.ids for encoding in encodings]
-        windows = [self.job.window(ids[i : i + ROOM]) for ids in all_ids for i in range(0, len(ids), ROOM)]
+        windows = [window for encoding in encodings for window in self.job.windows(encoding.ids)]
         order, states = sorted(range(len(windows)), key=lambda w: len(windows[w])), {}
         for start in range(0, len(order), size):
             batch = order[start : start + size]
