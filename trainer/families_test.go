@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/medrel/medrel/internal/ortlib/ortlibtest"
+	"github.com/medrel/medrel/services/inference/onnx"
+	"github.com/medrel/medrel/services/inference/pairwise"
 	"github.com/medrel/medrel/trainer"
 	"github.com/medrel/medrel/trainer/trainertest"
 )
@@ -78,5 +80,28 @@ func TestBadTemporalRecipeIsRefused(t *testing.T) {
 	} {
 		_, err := newRun(t, trainertest.WriteTemporal(t, t.TempDir(), strings.Split(edit, "=>")...), t.TempDir(), io.Discard)
 		assert.ErrorContains(t, err, cause)
+	}
+}
+
+func TestAPairIsReadWithoutPadding(t *testing.T) {
+	for _, family := range pairwise.Families {
+		t.Run(family, func(t *testing.T) {
+			t.Parallel()
+			edits := []string{"name: tiny", "name: tiny\nfamily: " + family, "epochs: 4", "epochs: 1"}
+			if family == pairwise.CNN {
+				// Build's text is shorter than this window, so it compares an unpadded run with the padded network.
+				edits = append(edits, "name: ENCODER", "dimensions: 8", "window: 32", "window: 400")
+			}
+			run, trained := train(t, trainertest.Write(t, t.TempDir(), edits...))
+			built, err := trainer.Build(t.Context(), trained, run.Encoder, ortlibtest.Path(t))
+			require.NoError(t, err)
+			graph, err := onnx.OpenClassifier(t.Context(), built, onnx.Options{Library: ortlibtest.Path(t), Device: onnx.CPU, Precision: onnx.Int8})
+			require.NoError(t, err)
+			defer graph.Close()
+
+			// This padding is in no vocabulary, so a run that reads it fails.
+			_, err = graph.Classify(t.Context(), pairwise.Input{IDs: []int32{1, 2, 1 << 30}, Segments: []int32{0, 1, 0}, Mask: []float32{1, 1, 0}})
+			assert.NoError(t, err)
+		})
 	}
 }

@@ -61,19 +61,18 @@ func Graphs(files map[string][]byte, runtime string, manifest *medrelv1.Manifest
 }
 
 func (e exporter) pairwise(files map[string][]byte, manifest *medrelv1.Manifest) (err error) {
-	window := int(manifest.GetEncoder().GetWindow())
 	files[onnx.EncoderFP32File], err = e.save(onnx.Instances,
 		func(pass *network.Pass, in []*graph.Node) []*graph.Node {
 			return []*graph.Node{pass.Classify(manifest.GetFamily(), in[0], in[1], in[2])}
 		},
-		shapes.Make(dtypes.Int32, 1, window), shapes.Make(dtypes.Int32, 1, window), shapes.Make(dtypes.Float32, 1, window))
+		sequence(dtypes.Int32), sequence(dtypes.Int32), sequence(dtypes.Float32))
 	return err
 }
 
 func (e exporter) document(files map[string][]byte, manifest *medrelv1.Manifest) (err error) {
 	files[onnx.EncoderFP32File], err = e.save(onnx.Encoder,
 		func(pass *network.Pass, in []*graph.Node) []*graph.Node { return pass.Encode(in[0], nil) },
-		shapes.MakeDynamic(dtypes.Int32, []int{1, shapes.DynamicDim}, []string{"", "pieces"}))
+		sequence(dtypes.Int32))
 	if err != nil {
 		return fmt.Errorf("the encoder: %w", err)
 	}
@@ -113,6 +112,10 @@ func (e exporter) rpcnn(files map[string][]byte, manifest *medrelv1.Manifest) (e
 		return fmt.Errorf("the candidates' graph: %w", err)
 	}
 	return nil
+}
+
+func sequence(of dtypes.DType) shapes.Shape {
+	return shapes.MakeDynamic(of, []int{1, shapes.DynamicDim}, []string{"", "pieces"})
 }
 
 func rows(axis string, width int) shapes.Shape {

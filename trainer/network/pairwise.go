@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"github.com/gomlx/compute/dtypes"
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/ml/layers/activation"
 
@@ -26,42 +27,48 @@ const (
 //
 //	ids, segments, mask [B, T] -> logits [B, L]
 func (p *Pass) Classify(family string, ids, segments, mask *Node) *Node {
-	var x *Node // [B, T, H]
+	var x *Node // [B*T, H]
 	if family == pairwise.CNN {
-		x = Gather(p.parameter(WordVectors), ExpandAxes(ids, -1))
+		x = p.flatten(Gather(p.parameter(WordVectors), ExpandAxes(ids, -1)))
 	} else {
-		x = Reshape(p.BERT(ids, segments, mask), ids.Shape().Dim(0), ids.Shape().Dim(1), -1)
+		x = p.BERT(ids, segments, mask)
 	}
 	if family == pairwise.BERTLinear {
-		x = p.pooler(x)
+		x = p.pooler(byInstance(x, ids))
 	} else {
 		x = p.convolve(x, mask)
 	}
 	return p.dense("classifier.labels", p.headDropout(x))
 }
 
+// x [B*T, any], like [B, T] -> [B, T, any]
+func byInstance(x, like *Node) *Node {
+	return DynamicReshape(x, DimensionSpecFor(like, 0), DimensionSpecFor(like, 1), StaticDim(x.Shape().Dim(1)))
+}
+
 // pooler is BERT's summary of a sequence, from its [CLS].
 //
 //	x [B, T, H] -> [B, H]
 func (p *Pass) pooler(x *Node) *Node {
-	return Tanh(p.dense(poolerName, Reshape(Slice(x, AxisRange(), AxisElem(0)), x.Shape().Dim(0), -1)))
+	return Tanh(p.dense(poolerName, Reshape(Slice(x, AxisRange(), AxisRange(0, 1)), x.Shape().Dim(0), -1)))
 }
 
-// convolve is the one-dimensional convolutions, each with its maximum over time.
+// convolve is the one-dimensional convolutions, each with its maximum over time. A filter's
+// pieces are gathered by the row of its last one, since a length that varies cannot be sliced.
 //
-//	x [B, T, H], mask [B, T] -> [B, widths * maps]
+//	x [B*T, H], mask [B, T] -> [B, widths * maps]
 func (p *Pass) convolve(x, mask *Node) *Node {
-	batch, length := x.Shape().Dim(0), x.Shape().Dim(1)
+	rows := DimensionSpecFor(x, 0)
+	position := DynamicIota(p.Graph, dtypes.Float32, 1, DimensionSpecFor(mask, 0), DimensionSpecFor(mask, 1))
 	var pooled []*Node
 	for _, width := range filterWidths {
-		places := length - width + 1
-		shifted := make([]*Node, width)
-		for i := range shifted {
-			shifted[i] = Slice(x, AxisRange(), AxisRange(i, i+places))
+		along := func(axis int) *Node {
+			return DynamicIota(p.Graph, dtypes.Int32, axis, rows, StaticDim(width), StaticDim(1))
 		}
-		maps := activation.Relu(p.dense(filterName(width), Reshape(Concatenate(shifted, 2), batch*places, -1)))
-		inText := ExpandAxes(Slice(mask, AxisRange(), AxisRange(width-1, length)), -1)
-		pooled = append(pooled, ReduceMax(Mul(Reshape(maps, batch, places, filterMaps), inText), 1))
+		read := Gather(x, MaxScalar(AddScalar(Add(along(0), along(1)), 1-width), 0))
+		maps := activation.Relu(p.dense(filterName(width), DynamicReshape(read, rows, StaticDim(width*x.Shape().Dim(1)))))
+		inText := Mul(mask, ClipScalar(AddScalar(position, 2-width), 0, 1))
+		pooled = append(pooled, ReduceMax(Mul(byInstance(maps, mask), ExpandAxes(inText, -1)), 1))
 	}
 	return Concatenate(pooled, 1)
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
+
+	"github.com/medrel/medrel/internal/rpc"
 )
 
 // hubPauses are the waits between tries that bring no new byte.
@@ -32,10 +34,8 @@ func insist(ctx context.Context, try func() (advanced bool, err error)) error {
 		if _, passing := errors.AsType[passingError](err); !passing || len(pauses) == 0 {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pauses[0]):
+		if err := rpc.Pause(ctx, pauses[0]); err != nil {
+			return err
 		}
 	}
 }

@@ -19,6 +19,8 @@ type Classifier struct {
 	sessions
 	manifest *medrelv1.Manifest
 	graph    *ort.DynamicAdvancedSession
+	// padded says that the graph takes only a whole window, as in some stored bundles.
+	padded bool
 }
 
 // OpenClassifier loads a pairwise bundle's graph.
@@ -27,11 +29,17 @@ func OpenClassifier(ctx context.Context, b *bundle.Bundle, o Options) (c *Classi
 	if c.graph, err = c.open(ctx, b, o, encoderFiles[o.PrecisionOf(b.Manifest)], Instances); err != nil {
 		return nil, err
 	}
+	// ONNX Runtime tells a graph's shapes only by loading it again, so one piece asks.
+	_, refused := c.Classify(context.WithoutCancel(ctx), pairwise.Input{IDs: []int32{0}, Segments: []int32{0}, Mask: []float32{1}})
+	c.padded = refused != nil
 	return c, nil
 }
 
 // Classify implements pairwise.Graph.
 func (c *Classifier) Classify(ctx context.Context, in pairwise.Input) ([]float32, error) {
+	if !c.padded {
+		in = in.Unpadded()
+	}
 	n, logits := len(in.IDs), document.NewMatrix(1, len(c.manifest.GetTask().GetRelations()))
 	return logits.Data, run(ctx, c.graph, []tensor{of(in.IDs, 1, n), of(in.Segments, 1, n), of(in.Mask, 1, n)}, matrix(logits))
 }

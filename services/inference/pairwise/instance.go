@@ -15,6 +15,15 @@ type Input struct {
 	Mask     []float32
 }
 
+// Unpadded returns the input up to its last piece.
+func (in Input) Unpadded() Input {
+	n := slices.Index(in.Mask, 0)
+	if n < 0 {
+		return in
+	}
+	return Input{in.IDs[:n], in.Segments[:n], in.Mask[:n]}
+}
+
 // Instance is one candidate as the network sees it.
 type Instance struct {
 	Input
