@@ -65,6 +65,9 @@ func (b bench) commands(ctx context.Context, corpus []*medrelv1.Document) (err e
 			return err
 		}
 		fmt.Printf("\n%d documents\n", count)
+		if count > 1 {
+			b.rounds = 1
+		}
 		if err := cmp.Or(os.WriteFile(filepath.Join(dir, "corpus.txt"), []byte(text), 0o600), timeEach(corpusCommands, jsonLines(documents))); err != nil {
 			return err
 		}

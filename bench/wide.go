@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
@@ -27,13 +28,18 @@ import (
 // twentyPages is in characters.
 const twentyPages = 60_000
 
+// abstracts is how many are timed. In some of them a model finds no pair, and does next to nothing.
+const abstracts = 9
+
 type input struct {
 	name      string
 	documents []*medrelv1.Document
+	// singly says that each document is sent alone, and the median is taken.
+	singly bool
 }
 
 // wideInputs makes raw texts of each size from a corpus.
-func wideInputs(corpus []*medrelv1.Document, many int) []input {
+func wideInputs(corpus []*medrelv1.Document, many, rounds int) []input {
 	var lines []string
 	long := ""
 	for _, doc := range corpus {
@@ -41,27 +47,40 @@ func wideInputs(corpus []*medrelv1.Document, many int) []input {
 		for _, s := range sentences.Split(doc.GetText(), int(doc.GetTitleEnd())) {
 			lines = append(lines, string(text[s.GetStart():s.GetEnd()]))
 		}
-		if len(long) < twentyPages {
+		if utf8.RuneCountInString(long) < twentyPages {
 			long += doc.GetText() + "\n\n"
 		}
 	}
-	named := func(name string, texts ...string) input {
-		in := input{name: name}
+	named := func(name string, singly bool, texts ...string) input {
+		in := input{name: name, singly: singly}
 		for i, text := range texts {
 			in.documents = append(in.documents, &medrelv1.Document{Id: "n" + strconv.Itoa(i), Text: text})
 		}
 		return in
 	}
 	bySize := slices.SortedFunc(slices.Values(corpus), func(a, b *medrelv1.Document) int { return len(a.GetText()) - len(b.GetText()) })
-	return []input{
-		named("a line", lines[0]), named("an abstract", bySize[len(bySize)/2].GetText()), named("20 pages", long),
-		named(fmt.Sprint(many, " lines"), slices.Repeat(lines, 1+many/len(lines))[:many]...),
+	var middling []string
+	for i := range abstracts {
+		middling = append(middling, bySize[(len(bySize)/2+i)%len(bySize)].GetText())
 	}
+	return []input{
+		named("a line", true, slices.Repeat(lines[:1], rounds)...),
+		named("an abstract", true, middling...),
+		named("20 pages", true, slices.Repeat([]string{long}, rounds)...),
+		named(fmt.Sprint(many, " lines"), false, slices.Repeat(lines, 1+many/len(lines))[:many]...),
+	}
+}
+
+func (in input) time(ctx context.Context, send func(context.Context, []*medrelv1.Document) error) (timings, error) {
+	if !in.singly {
+		return repeat(1, func(int) error { return send(ctx, in.documents) })
+	}
+	return repeat(len(in.documents), func(i int) error { return send(ctx, in.documents[i:i+1]) })
 }
 
 // wide times each model through each interface, on inputs of each size.
 func (b bench) wide(ctx context.Context, corpus []*medrelv1.Document) error {
-	inputs := wideInputs(corpus, cmp.Or(b.documents, 10_000))
+	inputs := wideInputs(corpus, cmp.Or(b.documents, 10_000), b.rounds)
 	_, err := b.withServer(ctx, b.models, func(s server, conn *grpc.ClientConn) error {
 		for _, b.model = range b.models {
 			fmt.Printf("\n%-14s%10s%10s%10s%10s%10s   (seconds)\n", b.model, "CLI", "gRPC", "stream", "JSON", "job")
@@ -69,11 +88,7 @@ func (b bench) wide(ctx context.Context, corpus []*medrelv1.Document) error {
 			for _, in := range inputs {
 				fmt.Printf("%-14s", in.name)
 				for _, send := range []func(context.Context, []*medrelv1.Document) error{to.cli, to.calls, to.stream, to.json, to.job} {
-					rounds := b.rounds
-					if len(in.documents) > 1 {
-						rounds = 1
-					}
-					took, err := repeat(rounds, func(int) error { return send(ctx, in.documents) })
+					took, err := in.time(ctx, send)
 					if err != nil {
 						return err
 					}
