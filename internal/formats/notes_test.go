@@ -78,7 +78,7 @@ func TestRows(t *testing.T) {
 	} {
 		assertOutcomes(t, file, plain, "^1: a, \"b\"\nc", `^2: 2" cut`)
 	}
-	for _, header := range []string{"id, text", "id ,text ", "ID, Text, "} {
+	for _, header := range []string{"id, text", "id ,text ", "ID, Text, ", `"id", "text"`} {
 		assertOutcomes(t, header+"\n1,a\n2,b\n", plain, "^1: a", "^2: b")
 	}
 	assert.Equal(t, "Call, text, write\n1,a\n", readOne(t, "Call, text, write\n1,a\n").GetText())
@@ -93,6 +93,20 @@ func TestRows(t *testing.T) {
 	assertOutcomes(t, "id,body\n1,secret\n", formats.ReadOptions{From: "csv"}, "--text-column")
 	assertOutcomes(t, "text,Text\na,b\n", plain, "two columns.*")
 	assertOutcomes(t, "Read, text, write.\n", plain, "^in: Read, text, write.\n")
+}
+
+func TestRecordsUnderATitleAreNotTakenForProse(t *testing.T) {
+	for _, records := range []string{"id,text\n1,a\n", "\"Note_ID\";\"Text\"\r\n1;a\r\n", "{\n \"resourceType\": \"Bundle\"}", `MSH|^~\&|LAB`} {
+		file := "Export of 2 May\n\n" + records
+		assertOutcomes(t, file, formats.ReadOptions{}, "opens as prose.*--from text.*")
+		docs, errs := read(file, formats.ReadOptions{From: "text"})
+		require.Empty(t, errs)
+		assert.Equal(t, file, docs[0].GetText())
+	}
+	assertOutcomes(t, "Export of 2 May\nid,text\n1,a\n", formats.ReadOptions{From: "csv"}, "^1: a")
+	for _, note := range []string{"Contact by:\nphone,text\n", "Shown her\nID, text sent to her son.\n", "Labs\nMSH 12 pg/mL\n"} {
+		assert.Equal(t, note, readOne(t, note).GetText())
+	}
 }
 
 func TestJSONLines(t *testing.T) {

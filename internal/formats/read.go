@@ -156,6 +156,8 @@ func chooseFormat(src *source) (inputFormat, error) {
 			name = inputFormats[byName].name
 		case src.opts.Columns[textRole] != "":
 			name = "csv"
+		case extension == "" && buriedRecords.Match(head):
+			return inputFormat{}, src.refuse(fault.InvalidRequest, 0, "", recordsOrProse)
 		}
 	}
 	return inputFormats[slices.Index(InputFormats(), name)], nil

@@ -18,10 +18,12 @@ const headerLines = 20
 // textHeader is a first line of short names, one of them "text". Prose has spaces after its commas.
 var textHeader = regexp.MustCompile(`(?i)^\s*(sep=.\s+)?(("?[\w.-]{0,40}"?[,;\t])+"?text"?([,;\t]"?[\w.-]{0,40}"?)*|"?text"?([,;\t]"?[\w.-]{1,40}"?)+[,;\t]*)[\r\n]`)
 
-// spacedHeader may have such spaces, since no prose begins with an id and then "text".
-var spacedHeader = regexp.MustCompile(`(?i)^\s*(\w{1,40}_)?id *([,;\t] *[\w.-]{1,40} *)*[,;\t] *text *([,;\t] *[\w.-]{0,40} *)*[\r\n]`)
+// idHeader may have such spaces, and may stand on any line, since no prose has an id and then "text".
+const idHeader = `(?i)"?(\w{1,40}_)?id"? *([,;\t] *"?[\w.-]{1,40}"? *)*[,;\t] *"?text"? *([,;\t] *"?[\w.-]{0,40}"? *)*[\r\n]`
 
-func hasTextColumn(head []byte) bool { return textHeader.Match(head) || spacedHeader.Match(head) }
+var idHeaderFirst = regexp.MustCompile(`^\s*` + idHeader)
+
+func hasTextColumn(head []byte) bool { return textHeader.Match(head) || idHeaderFirst.Match(head) }
 
 // rowReader splits CSV as spreadsheets do. encoding/csv either refuses the inch
 // mark in `a 2" wound` or, told to be lazy, lets an open quote swallow the rows after it.

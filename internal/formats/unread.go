@@ -56,3 +56,9 @@ func isBinary(head []byte) bool {
 	}
 	return controls > 4+len(head)/32
 }
+
+// buriedRecords is a later line on which records begin, under a title or a comment.
+var buriedRecords = regexp.MustCompile(`[\r\n](\{\s*"resourceType"\s*:|MSH\|\^~|` + idHeader + `)`)
+
+const recordsOrProse = "opens as prose, but a later line begins a table, a FHIR resource or an HL7 message; " +
+	"pass --from csv for a table, remove what comes before the others, or pass --from text if all of it is one text"
