@@ -5,6 +5,7 @@ It links no mention and works out no feature or sentence, so it does a little le
 
 import math
 from bisect import bisect_left, bisect_right
+from timeit import repeat
 
 import numpy as np
 
@@ -15,7 +16,13 @@ from bench.peers.sessions import open_session
 
 def main() -> None:
     job = Job()
-    encoder, head = open_session(job.bundle / "encoder.int8.onnx"), open_session(job.bundle / "pairs.onnx")
+    trial = np.array([job.window(list(range(job.encoder["window"] // 2)))], np.int32)
+    # With signed weights or unsigned, whichever is faster on this CPU.
+    encoder = min(
+        map(open_session, job.bundle.glob("encoder.*int8.onnx")),
+        key=lambda session: min(repeat(lambda: session.run(None, {"ids": trial}), number=1)),
+    )
+    head = open_session(job.bundle / "pairs.onnx")
     room, overlap = job.encoder["window"] - 2, job.encoder.get("overlap", 0)
     feature_width = head.get_inputs()[-1].shape[1]
 

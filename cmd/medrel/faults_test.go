@@ -61,7 +61,7 @@ func TestFaultsUnderLoad(t *testing.T) {
 	store, err := blobs.OpenS3(t.Context(), storage.Blobs)
 	require.NoError(t, err)
 	defer store.Close()
-	require.NoError(t, store.Put(t.Context(), "bundles/"+nextDigest+"/"+onnx.EncoderInt8File, strings.NewReader("damaged")))
+	require.NoError(t, store.Put(t.Context(), "bundles/"+nextDigest+"/"+onnx.PairsFile, strings.NewReader("damaged")))
 
 	// Each service then meets the others anew, with no model loaded.
 	rotateCertificates(t, c)
@@ -70,7 +70,7 @@ func TestFaultsUnderLoad(t *testing.T) {
 		l.goesOn("a kill of the " + s.args[0])
 	}
 
-	assert.Contains(t, remote.fails("", "model", "promote", "tiny@2"), onnx.EncoderInt8File)
+	assert.Contains(t, remote.fails("", "model", "promote", "tiny@2"), onnx.PairsFile)
 	assert.Equal(t, first, version(), "a damaged bundle is not promoted")
 	remote.ok("", "model", "import", "tiny", next)
 	remote.ok("", "model", "promote", "tiny@2")

@@ -57,7 +57,8 @@ func Graphs(files map[string][]byte, runtime string, manifest *medrelv1.Manifest
 	if files[onnx.EncoderInt8File], err = Quantise(files[onnx.EncoderFP32File]); err != nil {
 		return fmt.Errorf("the int8 encoder: %w", err)
 	}
-	return nil
+	files[onnx.EncoderUint8File], err = unsigned(files[onnx.EncoderInt8File])
+	return err
 }
 
 func (e exporter) pairwise(files map[string][]byte, manifest *medrelv1.Manifest) (err error) {

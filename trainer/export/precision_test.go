@@ -107,5 +107,25 @@ func TestInt8RunsOnTheKernelForCPUsWithoutVNNI(t *testing.T) {
 	found := cpu.X86
 	defer func() { cpu.X86 = found }()
 	cpu.X86.HasAVX512VNNI, cpu.X86.HasAVXVNNI = false, false
-	assertNearFP32(t, exported(t, func(weights.Set) {}), onnx.Int8, 0.02)
+	b := exported(t, func(weights.Set) {})
+	assertNearFP32(t, b, onnx.Int8, 0.02)
+
+	// The unsigned graph is preferred, and gives what a bundle without one gives.
+	only := func(kept, spoiled string) [][]float32 {
+		files := map[string][]byte{}
+		for _, name := range []string{onnx.PairsFile, kept} {
+			content, err := b.Read(t.Context(), name)
+			require.NoError(t, err)
+			files[name] = content
+		}
+		if spoiled != "" {
+			files[spoiled] = []byte("no graph")
+		}
+		partial, err := bundle.New(b.Manifest, files)
+		require.NoError(t, err)
+		states, _, err := encodeAtOnce(t, partial, onnx.Int8)
+		require.NoError(t, err)
+		return states
+	}
+	assert.Equal(t, only(onnx.EncoderInt8File, ""), only(onnx.EncoderUint8File, onnx.EncoderInt8File))
 }

@@ -64,6 +64,29 @@ func Quantise(fp32 []byte) ([]byte, error) {
 	return r.finish()
 }
 
+// unsigned shifts the weights of an int8 graph's products, and their zeros, by 128. The sums
+// stay the same, and CPUs without VNNI need that form.
+func unsigned(quantised []byte) ([]byte, error) {
+	r, err := newRewrite(quantised)
+	if err != nil {
+		return nil, err
+	}
+	for _, node := range r.old {
+		if r.keep(node).GetDomain() != microsoftDomain {
+			continue
+		}
+		for _, input := range node.GetInput() {
+			if t := r.constants[input]; t.GetDataType() == int32(protos.TensorProto_INT8) {
+				t.DataType = int32(protos.TensorProto_UINT8)
+				for i := range t.GetRawData() {
+					t.RawData[i] += 128
+				}
+			}
+		}
+	}
+	return r.finish()
+}
+
 // isMatrix says whether a value is a constant matrix of at least a size.
 func (q quantiser) isMatrix(name string, rows, columns int64) bool {
 	dims := q.constants[name].GetDims()

@@ -13,10 +13,11 @@ import (
 
 // The graphs of a bundle. Only the `document` family has a pair head of its own.
 const (
-	EncoderInt8File = "encoder.int8.onnx"
-	EncoderFP16File = "encoder.fp16.onnx"
-	EncoderFP32File = "encoder.fp32.onnx"
-	PairsFile       = "pairs.onnx"
+	EncoderInt8File  = "encoder.int8.onnx"
+	EncoderUint8File = "encoder.uint8.onnx"
+	EncoderFP16File  = "encoder.fp16.onnx"
+	EncoderFP32File  = "encoder.fp32.onnx"
+	PairsFile        = "pairs.onnx"
 )
 
 // The signatures of the encoder and of the pair head.
@@ -39,11 +40,11 @@ type Graphs struct {
 // Open loads a `document` bundle's graphs.
 func Open(ctx context.Context, b *bundle.Bundle, o Options) (g *Graphs, err error) {
 	g = &Graphs{Manifest: b.Manifest}
-	precision, signature := o.PrecisionOf(b.Manifest), Encoder
-	if precision == FP16 {
+	signature := Encoder
+	if o.PrecisionOf(b.Manifest) == FP16 {
 		signature, g.batches = BatchedEncoder, &batcher[encoded]{budget: batchPieces, run: g.encodeBatch}
 	}
-	if g.encoder, err = g.open(ctx, b, o, encoderFiles[precision], signature); err != nil {
+	if g.encoder, err = g.open(ctx, b, o, o.encoderOf(b.Manifest), signature); err != nil {
 		return nil, err
 	}
 	if g.pairs, err = g.open(ctx, b, o, PairsFile, Pairs); err != nil {

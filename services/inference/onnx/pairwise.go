@@ -7,7 +7,6 @@ import (
 
 	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
 	"github.com/medrel/medrel/internal/bundle"
-	"github.com/medrel/medrel/services/inference/document"
 	"github.com/medrel/medrel/services/inference/pairwise"
 )
 
@@ -26,7 +25,7 @@ type Classifier struct {
 // OpenClassifier loads a pairwise bundle's graph.
 func OpenClassifier(ctx context.Context, b *bundle.Bundle, o Options) (c *Classifier, err error) {
 	c = &Classifier{manifest: b.Manifest}
-	if c.graph, err = c.open(ctx, b, o, encoderFiles[o.PrecisionOf(b.Manifest)], Instances); err != nil {
+	if c.graph, err = c.open(ctx, b, o, o.encoderOf(b.Manifest), Instances); err != nil {
 		return nil, err
 	}
 	// ONNX Runtime tells a graph's shapes only by loading it again, so one piece asks.
@@ -40,6 +39,6 @@ func (c *Classifier) Classify(ctx context.Context, in pairwise.Input) ([]float32
 	if !c.padded {
 		in = in.Unpadded()
 	}
-	n, logits := len(in.IDs), document.NewMatrix(1, len(c.manifest.GetTask().GetRelations()))
-	return logits.Data, run(ctx, c.graph, []tensor{of(in.IDs, 1, n), of(in.Segments, 1, n), of(in.Mask, 1, n)}, matrix(logits))
+	n, logits := len(in.IDs), make([]float32, len(c.manifest.GetTask().GetRelations()))
+	return logits, run(ctx, c.graph, []tensor{of(in.IDs, 1, n), of(in.Segments, 1, n), of(in.Mask, 1, n)}, of(logits, 1, len(logits)))
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"regexp"
+	"runtime"
 	"strings"
 	"sync"
 
@@ -79,6 +80,21 @@ func (o Options) PrecisionOf(model *medrelv1.Manifest) Precision {
 
 var encoderFiles = map[Precision]string{Int8: EncoderInt8File, FP16: EncoderFP16File, FP32: EncoderFP32File}
 
+// encoderOf names the encoder's graph that the options run a model with.
+func (o Options) encoderOf(model *medrelv1.Manifest) string {
+	precision := o.PrecisionOf(model)
+	if _, has := model.GetChecksums()[EncoderUint8File]; has && precision == Int8 && needsUnsignedWeights() {
+		return EncoderUint8File
+	}
+	return encoderFiles[precision]
+}
+
+// needsUnsignedWeights says whether the fastest int8 kernel saturates here, and gives wrong sums. With VNNI it does
+// not, and the safe one is 40% slower.
+func needsUnsignedWeights() bool {
+	return runtime.GOARCH == "amd64" && !cpu.X86.HasAVX512VNNI && !cpu.X86.HasAVXVNNI
+}
+
 // session returns session options, which the caller destroys.
 func (o Options) session() (*ort.SessionOptions, error) {
 	if err := Load(o.Library); err != nil {
@@ -94,8 +110,8 @@ func (o Options) session() (*ort.SessionOptions, error) {
 		// Memory patterns are kept for each input shape, and no two texts are of a length.
 		options.SetMemPattern(false),
 	)
-	// Without VNNI the fastest int8 kernel saturates, and gives wrong sums. With it, the safe one is 40% slower.
-	if err == nil && !cpu.X86.HasAVX512VNNI && !cpu.X86.HasAVXVNNI {
+	// ONNX Runtime shifts any signed weights as it loads them, which triples the time that takes.
+	if err == nil && needsUnsignedWeights() {
 		err = options.AddSessionConfigEntry("session.x64quantprecision", "1")
 	}
 	if err == nil && o.Device == CUDA {
