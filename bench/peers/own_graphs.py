@@ -5,23 +5,19 @@ It links no mention and works out no feature or sentence, so it does a little le
 
 import math
 from bisect import bisect_left, bisect_right
-from timeit import repeat
 
 import numpy as np
 
 from bench.peers.job import Document, Job
 from bench.peers.pipeline import decode
-from bench.peers.sessions import open_session
+from bench.peers.sessions import fastest, open_session
 
 
 def main() -> None:
     job = Job()
     trial = np.array([job.window(list(range(job.encoder["window"] // 2)))], np.int32)
     # With signed weights or unsigned, whichever is faster on this CPU.
-    encoder = min(
-        map(open_session, job.bundle.glob("encoder.*int8.onnx")),
-        key=lambda session: min(repeat(lambda: session.run(None, {"ids": trial}), number=1)),
-    )
+    encoder = fastest(map(open_session, job.bundle.glob("encoder.*int8.onnx")), trial)
     head = open_session(job.bundle / "pairs.onnx")
     room, overlap = job.encoder["window"] - 2, job.encoder.get("overlap", 0)
     feature_width = head.get_inputs()[-1].shape[1]

@@ -6,7 +6,6 @@ without, and keeps the faster.
 
 import subprocess
 import sys
-import time
 from functools import partial
 from pathlib import Path
 
@@ -16,20 +15,11 @@ from onnxruntime import InferenceSession
 
 from bench.peers.job import WINDOW, Job
 from bench.peers.pipeline import Pipeline
-from bench.peers.sessions import open_session
+from bench.peers.sessions import fastest, open_session
 
 
 def encode(session: InferenceSession, ids: list[int]) -> NDArray[np.float32]:
     return session.run(None, {"ids": np.array([ids])})[0][0]
-
-
-def least_time(session: InferenceSession, ids: list[int]) -> float:
-    times = []
-    for _ in range(4):
-        began = time.thread_time()
-        encode(session, ids)
-        times.append(time.thread_time() - began)
-    return min(times)
 
 
 def main() -> None:
@@ -39,8 +29,8 @@ def main() -> None:
         subprocess.run([sys.executable, "-m", "bench.peers.export", job.encoder["name"], path], check=True, stdout=2)
     ids = job.tokenizer.encode(job.documents[0].text).ids[:WINDOW]
     sessions = open_session(path), open_session(path, "SkipLayerNormFusion", "BiasGeluFusion")
-    fastest = min(sessions, key=lambda session: least_time(session, ids))
-    job.serve_documents("two passes, ONNX Runtime int8", Pipeline(job, partial(encode, fastest)).extract)
+    session = fastest(sessions, np.array([ids]))
+    job.serve_documents("two passes, ONNX Runtime int8", Pipeline(job, partial(encode, session)).extract)
 
 
 if __name__ == "__main__":
