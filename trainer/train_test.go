@@ -5,11 +5,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/cpu"
 
 	"github.com/medrel/medrel/internal/bundle"
 	"github.com/medrel/medrel/internal/ortlib/ortlibtest"
@@ -58,6 +60,22 @@ func TestLearnsAndExports(t *testing.T) {
 			assert.Subset(t, built.Files(), []string{"encoder.fp32.onnx", "encoder.int8.onnx", "pairs.onnx"})
 		})
 	}
+}
+
+func TestBF16IsUsedOnlyWhereTheProcessorHasIt(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("other processors always use it")
+	}
+	found, dir := cpu.X86, t.TempDir()
+	defer func() { cpu.X86 = found }()
+	learned := func(precision string, has bool) string {
+		cpu.X86.HasAVX512BF16 = has
+		_, trained := train(t, trainertest.Write(t, dir, append([]string{"epochs: 4", "epochs: 1\n  precision: " + precision}, lora[:2]...)...))
+		return trained.Manifest.GetChecksums()[trainer.WeightsFile]
+	}
+	exact := learned("fp32", false)
+	assert.Equal(t, exact, learned("bf16", false))
+	assert.NotEqual(t, exact, learned("bf16", true))
 }
 
 // interrupter cancels a run when its first epoch is reported.

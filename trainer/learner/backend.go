@@ -2,11 +2,13 @@ package learner
 
 import (
 	"log/slog"
+	"runtime"
 
 	"github.com/gomlx/compute"
 	cudabackend "github.com/gomlx/compute-cuda"
 	"github.com/gomlx/compute/gobackend"
 	"github.com/gomlx/gomlx/core/graph"
+	"golang.org/x/sys/cpu"
 
 	"github.com/medrel/medrel/services/inference/onnx"
 )
@@ -28,6 +30,11 @@ func multiplyOn(device onnx.Device) error {
 		return err
 	}
 	return product.FinalizeAll()
+}
+
+// hasBF16 is false for a processor that would widen each bfloat16 again, which is slower than fp32 and less exact.
+func hasBF16(device onnx.Device) bool {
+	return device == onnx.CUDA || runtime.GOARCH != "amd64" || cpu.X86.HasAVX512BF16
 }
 
 // newBackend returns the CPU's for any device but CUDA. Neither downloads anything.

@@ -44,6 +44,7 @@ type Learner struct {
 	lessons   lessons
 	names     []string
 	optimizer *optimizer.Optimizer
+	half      bool
 
 	learn, recycle *model.Exec
 }
@@ -91,6 +92,7 @@ func New(plan Plan) (*Learner, error) {
 		return nil, err
 	}
 	l := &Learner{Network: current, recipe: plan.Recipe, names: slices.Sorted(maps.Keys(trained))}
+	l.half = training.Precision == recipe.BF16 && hasBF16(plan.Device)
 	switch plan.Recipe.Family {
 	case document.Family:
 		l.lessons = newDocumentLessons(plan)
@@ -133,7 +135,7 @@ func (l *Learner) Batches(epoch int) [][]int {
 func (l *Learner) learnGraph(in []*graph.Node) []*graph.Node {
 	pass := l.pass(in[0].Graph(), values)
 	pass.Noise = &network.Noise{State: in[0], Encoder: l.recipe.Encoder.Dropout, Head: l.recipe.Network.Dropout}
-	pass.Half = l.recipe.Training.Precision == recipe.BF16
+	pass.Half = l.half
 	loss := l.lessons.loss(pass, in[1:])
 	trained := make([]*graph.Node, len(l.names))
 	for i, name := range l.names {
