@@ -45,5 +45,9 @@ func newBackend(device onnx.Device) (compute.Backend, error) {
 	}
 	// The backend's own arena never gets some gradient buffers back, and grows by
 	// gigabytes an epoch. Go's collector does, and is as fast.
-	return gobackend.New("activation_arena=false,no_probe")
+	backend, err := gobackend.New("activation_arena=false,no_probe")
+	if err != nil {
+		return nil, err
+	}
+	return unsharedScatters{backend}, nil
 }

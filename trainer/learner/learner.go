@@ -213,7 +213,11 @@ func (l *Learner) accumulate(results [][]*tensors.Tensor) (losses []float32, err
 func (l *Learner) giveBack(result []*tensors.Tensor) (err error) {
 	donated := make([]any, len(result))
 	for i, t := range result {
-		if donated[i], err = graph.DonateTensorBuffer(t, l.backend, 0); err != nil {
+		owner, err := t.Backend() // On the CPU it is the one inside l.backend.
+		if err != nil {
+			return err
+		}
+		if donated[i], err = graph.DonateTensorBuffer(t, owner, 0); err != nil {
 			return err
 		}
 	}
