@@ -135,7 +135,7 @@ func (l *Learner) Batches(epoch int) [][]int {
 func (l *Learner) learnGraph(in []*graph.Node) []*graph.Node {
 	pass := l.pass(in[0].Graph(), values)
 	pass.Noise = &network.Noise{State: in[0], Encoder: l.recipe.Encoder.Dropout, Head: l.recipe.Network.Dropout}
-	pass.Half = l.half
+	pass.Half, pass.Frozen = l.half, l.recipe.Encoder.LoRARank > 0
 	loss := l.lessons.loss(pass, in[1:])
 	trained := make([]*graph.Node, len(l.names))
 	for i, name := range l.names {

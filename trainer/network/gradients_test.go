@@ -2,6 +2,7 @@ package network
 
 import (
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -12,8 +13,11 @@ import (
 	"github.com/gomlx/gomlx/core/autodiff"
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
+	"github.com/gomlx/gomlx/ml/model"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/medrel/medrel/trainer/weights"
 )
 
 func evaluate(t *testing.T, build func(g *Graph) []*Node) [][]float32 {
@@ -59,6 +63,26 @@ func TestWrittenGradientsEqualDerivedOnes(t *testing.T) {
 			assert.InDeltaSlice(t, derived, rounded[i], 0.02*float64(max(slices.Max(derived), -slices.Min(derived))), "%s in bfloat16, input %d", name, i)
 		}
 	}
+}
+
+func TestALayerNormLearnsTheSameBitsOnAnyNumberOfCores(t *testing.T) {
+	gradients := func(cores int) [][]float32 {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
+		backend, err := gobackend.New("")
+		require.NoError(t, err)
+		defer backend.Finalize()
+		random, store := rand.New(rand.NewPCG(1, 2)), model.NewStore()
+		vector := func() weights.Tensor { return weights.Tensor{Shape: []int{384}, Data: uniform(1, 384, random).Data} }
+		require.NoError(t, Declare(store.Scope("/"), weights.Set{"x": uniform(512, 384, random), "norm.weight": vector(), "norm.bias": vector()}))
+		outputs, err := model.MustNewExec(backend, store, func(_ *model.Scope, g *Graph) []*Node {
+			p := &Pass{Graph: g, Noise: &Noise{}, Variable: func(name string) *model.Variable { return store.GetVariable("/" + name) }}
+			loss := ReduceAllSum(Exp(p.layerNorm("norm", p.parameter("x"))))
+			return autodiff.Gradient(loss, p.parameter("norm.weight"), p.parameter("norm.bias"))
+		}).Exec()
+		require.NoError(t, err)
+		return [][]float32{outputs[0].Value().([]float32), outputs[1].Value().([]float32)}
+	}
+	assert.Equal(t, gradients(1), gradients(8))
 }
 
 func TestDropoutDropsItsShareAndKeepsTheMean(t *testing.T) {

@@ -31,6 +31,8 @@ type Pass struct {
 	Noise *Noise
 	// Half rounds the factors of the dense layers' products to bfloat16, in a pass that is to train.
 	Half bool
+	// Frozen says that of the encoder only the adapters are trained.
+	Frozen bool
 }
 
 // Noise is the dropout of a training pass.
@@ -46,19 +48,28 @@ func (p *Pass) parameter(name string) *Node { return p.Variable(name).NodeValue(
 // dense is x W + b, plus x A B where the layer has a low-rank adapter.
 func (p *Pass) dense(name string, x *Node) *Node {
 	weight, bias := p.parameter(name+".weight"), p.parameter(name+".bias")
-	if !p.Half && p.Variable(name+adapterIn) == nil {
-		return nn.Dense(x, weight, bias, compute.DenseLayoutInputOutputs)
+	switch {
+	case p.Variable(name+adapterIn) != nil:
+		// The fused layer would work out a gradient for a frozen weight too.
+		return Add(p.affine(x, weight, bias), p.lowRank(x, p.parameter(name+adapterIn), p.parameter(name+adapterOut)))
+	case p.Half:
+		return p.affine(x, weight, bias)
+	case p.Noise != nil:
+		// The fused layer sums a bias's gradient in an order that depends on which cores are free.
+		return Add(nn.Dense(x, weight, nil, compute.DenseLayoutInputOutputs), ExpandLeftToRank(bias, x.Rank()))
 	}
-	// The fused layer would work out a gradient for a frozen weight too.
-	y := p.affine(x, weight, bias)
-	if p.Variable(name+adapterIn) != nil {
-		y = Add(y, p.lowRank(x, p.parameter(name+adapterIn), p.parameter(name+adapterOut)))
-	}
-	return y
+	return nn.Dense(x, weight, bias, compute.DenseLayoutInputOutputs)
 }
 
+// layerNorm keeps parameters that are trained out of the fused layer, as dense does its bias.
+//
+//	[N, H] -> [N, H]
 func (p *Pass) layerNorm(name string, x *Node) *Node {
-	return nn.LayerNorm(x, []int{x.Rank() - 1}, p.Encoder.LayerNormEps, p.parameter(name+".weight"), p.parameter(name+".bias"), nil)
+	weight, bias := p.parameter(name+".weight"), p.parameter(name+".bias")
+	if p.Noise == nil || p.Frozen {
+		return nn.LayerNorm(x, []int{1}, p.Encoder.LayerNormEps, weight, bias, nil)
+	}
+	return Add(Mul(nn.LayerNorm(x, []int{1}, p.Encoder.LayerNormEps, nil, nil, nil), ExpandAxes(weight, 0)), ExpandAxes(bias, 0))
 }
 
 func (p *Pass) encoderDropout(x *Node) *Node {
