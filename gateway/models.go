@@ -124,7 +124,7 @@ func (s modelServer) admit(ctx context.Context, b *bundle.Bundle, name string, p
 	if err := s.registry.Put(ctx, b); err != nil {
 		return added, err
 	}
-	if err := s.try(ctx, b.Digest); err != nil {
+	if err := s.try(ctx, b); err != nil {
 		return added, err
 	}
 	err = s.registry.Change(ctx, func(c registry.Change) error {
@@ -145,7 +145,7 @@ func (s modelServer) PromoteModel(ctx context.Context, req *medrelv1.PromoteMode
 	if err != nil {
 		return nil, err
 	}
-	if err := s.try(ctx, digest); err != nil {
+	if err := s.tryStored(ctx, digest); err != nil {
 		return nil, err
 	}
 	promoted, err := s.registry.Add(ctx, req.GetName(), digest, true)
@@ -156,7 +156,7 @@ func (s modelServer) PromoteModel(ctx context.Context, req *medrelv1.PromoteMode
 }
 
 func (s modelServer) RollbackModel(ctx context.Context, req *medrelv1.RollbackModelRequest) (*medrelv1.RollbackModelResponse, error) {
-	earlier, err := s.registry.RollBack(ctx, req.GetName(), func(earlier registry.Revision) error { return s.try(ctx, earlier.Digest) })
+	earlier, err := s.registry.RollBack(ctx, req.GetName(), func(earlier registry.Revision) error { return s.tryStored(ctx, earlier.Digest) })
 	if err != nil {
 		return nil, err
 	}
@@ -169,8 +169,8 @@ func changed(ctx context.Context, revision registry.Revision) *medrelv1.Model {
 	return revision.Proto()
 }
 
-// try runs each part of a stored bundle, so that no name comes to stand for one that fails.
-func (s modelServer) try(ctx context.Context, digest string) error {
+// tryStored also reads all of a bundle: a trial uses what is loaded already, and only this machine's graphs.
+func (s modelServer) tryStored(ctx context.Context, digest string) error {
 	b, err := s.registry.Open(ctx, digest)
 	if err != nil {
 		return err
@@ -178,11 +178,19 @@ func (s modelServer) try(ctx context.Context, digest string) error {
 	if err := b.Check(); err != nil {
 		return err
 	}
+	if err := b.Verify(ctx); err != nil {
+		return err
+	}
+	return s.try(ctx, b)
+}
+
+// try runs each part of a bundle, so that no name comes to stand for one that fails.
+func (s modelServer) try(ctx context.Context, b *bundle.Bundle) error {
 	for _, request := range trials(b.Manifest) {
-		request.Model = digest
+		request.Model = b.Digest
 		_, err := s.gateway.Extract(ctx, request)
 		if code := status.Code(err); code == codes.Internal || code == codes.InvalidArgument {
-			return fault.BadBundle.Errorf("model %.12s does not run: %s", digest, status.Convert(err).Message())
+			return fault.BadBundle.Errorf("model %.12s does not run: %s", b.Digest, status.Convert(err).Message())
 		}
 		if err != nil {
 			return err

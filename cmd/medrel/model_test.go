@@ -16,6 +16,7 @@ import (
 	"github.com/medrel/medrel/internal/fault"
 	"github.com/medrel/medrel/internal/rpc"
 	"github.com/medrel/medrel/internal/servertest"
+	"github.com/medrel/medrel/services/inference/onnx"
 )
 
 // exportTiny returns a folder with the model of trainedUser.
@@ -61,6 +62,26 @@ func TestModelCommands(t *testing.T) {
 	assert.NotContains(t, u.fails("", "model", "list", "--database", "postgres://me:hunter2@127.0.0.1:1/medrel"), "hunter2")
 	require.NoError(t, os.Truncate(filepath.Join(second, bundle.VocabFile), 9))
 	assert.Contains(t, u.fails("", "model", "import", "ward", second), "checksum")
+}
+
+// This server has both revisions loaded, and never loads some files. Another, or the same after a restart, would.
+func TestDamageToAnyFileStopsAPromotionAndARollback(t *testing.T) {
+	home, first, second := t.TempDir(), exportTiny(t), t.TempDir()
+	next := edited(t, first, func(_ *medrelv1.Manifest, files map[string][]byte) { files[bundle.CardFile] = []byte("# Ward") })
+	require.NoError(t, next.WriteDir(t.Context(), second))
+	u := newUser(t, home)
+	remote := u.with("MEDREL_SERVER=" + u.serve("--model="))
+	remote.ok("", "model", "import", "ward", second)
+	current := remote.ok("", "model", "import", "ward", first, "--promote")
+
+	for _, file := range []string{onnx.PairsFile, onnx.EncoderInt8File, onnx.EncoderUint8File, onnx.EncoderFP16File} {
+		require.NoError(t, os.Truncate(filepath.Join(home, "state", "blobs", "bundles", next.Digest, file), 9))
+		assert.Contains(t, remote.fails("", "model", "promote", "ward@1"), file+" does not match its checksum")
+		assert.Contains(t, remote.fails("", "model", "rollback", "ward"), file+" does not match its checksum")
+		remote.ok("", "model", "import", "ward", second)
+	}
+	assert.Equal(t, current, remote.extract(note, "--model", "ward")[0].GetModelVersion()+"\n")
+	assert.Equal(t, next.Digest+"\n", remote.ok("", "model", "rollback", "ward"))
 }
 
 func TestABadImportIsRefusedAndLeavesNothing(t *testing.T) {

@@ -128,6 +128,16 @@ func (b *Bundle) Read(ctx context.Context, name string) ([]byte, error) {
 	return readChecked(ctx, b.read, b.Digest, name, want)
 }
 
+// Verify reads every file, and so finds any that is missing or damaged.
+func (b *Bundle) Verify(ctx context.Context) error {
+	for _, name := range b.Files() {
+		if _, err := b.Read(ctx, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func readChecked(ctx context.Context, read ReadFunc, digest, name, want string) ([]byte, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
