@@ -11,8 +11,8 @@ require (
 	github.com/aws/aws-sdk-go-v2/credentials v1.22.9
 	github.com/aws/aws-sdk-go-v2/service/s3 v1.119.8
 	github.com/aws/smithy-go v1.35.0
-	github.com/chromedp/cdproto v0.162.8
-	github.com/chromedp/chromedp v0.25.0
+	github.com/chromedp/cdproto v0.162.10
+	github.com/chromedp/chromedp v0.25.2
 	github.com/coreos/go-oidc/v3 v3.22.0
 	github.com/gofrs/flock v0.13.2
 	github.com/gomlx/compute v0.1.49
