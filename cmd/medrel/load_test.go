@@ -177,4 +177,6 @@ func (s *server) metric(name string) float64 {
 	return value
 }
 
-func (s *server) mebibytes() float64 { return s.metric("process_resident_memory_bytes") / (1 << 20) }
+const residentBytes = "process_resident_memory_bytes"
+
+func (s *server) mebibytes() float64 { return s.metric(residentBytes) / (1 << 20) }

@@ -1,0 +1,164 @@
+//go:build servers
+
+package main
+
+import (
+	"os"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	medrelv1 "github.com/medrel/medrel/gen/medrel/v1"
+	"github.com/medrel/medrel/internal/fault"
+	"github.com/medrel/medrel/internal/rpc"
+)
+
+// outcomes are those of calls that ended alike.
+type outcomes struct {
+	took []time.Duration
+	// turns is how many other calls were answered while each was under way. That
+	// is its latency on a clock that slows down with the machine.
+	turns []int64
+}
+
+// phase is what callers met, and what it cost the servers, over a number of answers.
+type phase struct {
+	answered, refused outcomes
+	seconds, cpu      float64
+}
+
+// crowd sends one request over and over.
+type crowd struct {
+	*testing.T
+	cluster  cluster
+	extract  func() error
+	answered atomic.Int64
+	refused  atomic.Int64
+
+	mu      sync.Mutex
+	current phase
+}
+
+func (c *crowd) call() {
+	began, before := time.Now(), c.answered.Load()
+	err := c.extract()
+	took, turns := time.Since(began), c.answered.Load()-before
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	o, count := &c.current.answered, &c.answered
+	if err != nil {
+		assert.Equal(c, fault.Busy, fault.ReasonOf(err), err)
+		o, count = &c.current.refused, &c.refused
+	}
+	o.took, o.turns = append(o.took, took), append(o.turns, turns)
+	count.Add(1)
+}
+
+// total adds a metric up over the servers.
+func (c *crowd) total(metric string) (sum float64) {
+	for _, s := range c.cluster.all() {
+		sum += s.metric(metric)
+	}
+	return sum
+}
+
+// watch returns once so many more calls have been answered.
+func (c *crowd) watch(answers int64) phase {
+	const cpuSeconds = "process_cpu_seconds_total"
+	take := func() (p phase) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		p, c.current = c.current, phase{}
+		return p
+	}
+	cpu := c.total(cpuSeconds)
+	take()
+	began, goal := time.Now(), c.answered.Load()+answers
+	require.Eventually(c, func() bool { return c.answered.Load() >= goal }, 2*patience, glance)
+	p := take()
+	p.seconds, p.cpu = time.Since(began).Seconds(), c.total(cpuSeconds)-cpu
+	return p
+}
+
+func (p phase) perSecond(o outcomes) float64 { return float64(len(o.took)) / p.seconds }
+func (p phase) cpuPerAnswer() float64        { return p.cpu / float64(len(p.answered.took)) }
+
+// Other programs share the cores, and come and go. So the phases are counted in answers,
+// the load follows what is served, and the times are only logged.
+func TestOverloadIsRefusedAndSlowsNoOne(t *testing.T) {
+	abstract, err := os.ReadFile("../../examples/abstract.txt")
+	require.NoError(t, err)
+	u := newUser(t, t.TempDir()).with("MEDREL_MODEL=cdr-lite")
+	u.ok("", "setup", "cdr-lite")
+	c := &crowd{T: t, cluster: startCluster(u)}
+	extraction := medrelv1.NewExtractionServiceClient(c.cluster.gateway.dial(rpc.Credentials{}))
+	request := &medrelv1.ExtractRequest{Model: "cdr-lite", Document: &medrelv1.Document{Text: strings.Repeat(string(abstract), 2)}}
+	c.extract = func() error {
+		_, err := extraction.Extract(t.Context(), request)
+		return err
+	}
+	var (
+		calls   sync.WaitGroup
+		calling atomic.Bool
+	)
+	rest := func() {
+		calling.Store(false)
+		calls.Wait()
+	}
+	t.Cleanup(rest)
+
+	// As many callers as inference has places keep it full, and none waits.
+	places := int64(4 * runtime.GOMAXPROCS(0))
+	calling.Store(true)
+	for range places {
+		calls.Go(func() {
+			for calling.Load() {
+				c.call()
+			}
+		})
+	}
+	c.watch(2 * places)
+	usual := c.watch(10 * places)
+	rest()
+	require.Zero(t, c.refused.Load())
+
+	// Refusals take some of the cores, so six calls for each answer are about five times the capacity.
+	const callsPerAnswer = 6
+	calling.Store(true)
+	calls.Go(func() {
+		pause := time.Duration(float64(time.Second) / usual.perSecond(usual.answered) / callsPerAnswer)
+		arrivals := time.NewTicker(pause)
+		defer arrivals.Stop()
+		for since, seen := time.Now(), c.answered.Load(); calling.Load(); <-arrivals.C {
+			calls.Go(c.call)
+			if answers := c.answered.Load() - seen; answers >= 2*places {
+				arrivals.Reset(time.Since(since) / time.Duration(callsPerAnswer*answers))
+				since, seen = time.Now(), seen+answers
+			}
+		}
+	})
+	// The queue takes the first calls for a burst, and serves them all.
+	require.Eventually(t, func() bool { return c.refused.Load() > 0 }, 2*patience, glance)
+	c.watch(int64(defaultCapacity.queue) + 3*places)
+	memoryBefore := c.total(residentBytes)
+	overload := c.watch(20 * places)
+	memoryAfter := c.total(residentBytes)
+	rest()
+
+	require.Greater(t, len(overload.refused.took), 3*len(overload.answered.took), "the load is an overload")
+	t.Logf("At capacity, %.0f calls a second take %v. Offered %.0f a second, %.0f take %v and the rest are refused in %v, as memory goes from %.0f to %.0f MiB",
+		usual.perSecond(usual.answered), median(usual.answered.took),
+		overload.perSecond(overload.answered)+overload.perSecond(overload.refused), overload.perSecond(overload.answered),
+		median(overload.answered.took), median(overload.refused.took), memoryBefore/(1<<20), memoryAfter/(1<<20))
+	assert.Less(t, overload.cpuPerAnswer(), 2*usual.cpuPerAnswer(), "most of the work still goes into answers")
+	assert.Greater(t, median(overload.answered.turns), places/2, "inference stays full")
+	assert.Less(t, median(overload.answered.turns), 3*places, "a full queue would add its length")
+	assert.Less(t, median(overload.refused.turns), places/2, "a refusal waits for no turn")
+	assert.Less(t, memoryAfter, 1.15*memoryBefore)
+}
