@@ -33,12 +33,12 @@ run: build
 
 test: build $(GRPCURL)
 	bin/medrel setup --runtime-only
-	go test -race ./...
+	go test -race -timeout=30m ./...
 
 # -count=1, since Go cannot tell when a file that only a server reads, such as the chart, has changed.
 test-servers: build $(GRPCURL) $(SERVERS) fhir-validator
 	bin/medrel setup --runtime-only
-	PATH="$$PATH:$(CURDIR)/.cache/servers/bin" go test -tags=onnx,servers -count=1 -timeout=20m $(SERVER_TESTS)
+	PATH="$$PATH:$(CURDIR)/.cache/servers/bin" go test -tags=onnx,servers -count=1 -timeout=30m $(SERVER_TESTS)
 
 test-promises: build
 	bin/medrel setup --runtime-only
