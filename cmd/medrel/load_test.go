@@ -177,6 +177,4 @@ func (s *server) metric(name string) float64 {
 	return value
 }
 
-const residentBytes = "process_resident_memory_bytes"
-
-func (s *server) mebibytes() float64 { return s.metric(residentBytes) / (1 << 20) }
+func (s *server) mebibytes() float64 { return s.metric("process_resident_memory_bytes") / (1 << 20) }

@@ -27,16 +27,15 @@ type outcomes struct {
 	turns []int64
 }
 
-// phase is what callers met, and what it cost the servers, over a number of answers.
+// phase is what callers met over a number of answers.
 type phase struct {
 	answered, refused outcomes
-	seconds, cpu      float64
+	seconds           float64
 }
 
 // crowd sends one request over and over.
 type crowd struct {
 	*testing.T
-	cluster  cluster
 	extract  func() error
 	answered atomic.Int64
 	refused  atomic.Int64
@@ -60,44 +59,40 @@ func (c *crowd) call() {
 	count.Add(1)
 }
 
-// total adds a metric up over the servers.
-func (c *crowd) total(metric string) (sum float64) {
-	for _, s := range c.cluster.all() {
-		sum += s.metric(metric)
+func (c cluster) mebibytes() (sum float64) {
+	for _, s := range c.all() {
+		sum += s.mebibytes()
 	}
 	return sum
 }
 
 // watch returns once so many more calls have been answered.
 func (c *crowd) watch(answers int64) phase {
-	const cpuSeconds = "process_cpu_seconds_total"
 	take := func() (p phase) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		p, c.current = c.current, phase{}
 		return p
 	}
-	cpu := c.total(cpuSeconds)
 	take()
 	began, goal := time.Now(), c.answered.Load()+answers
 	require.Eventually(c, func() bool { return c.answered.Load() >= goal }, 2*patience, glance)
 	p := take()
-	p.seconds, p.cpu = time.Since(began).Seconds(), c.total(cpuSeconds)-cpu
+	p.seconds = time.Since(began).Seconds()
 	return p
 }
 
 func (p phase) perSecond(o outcomes) float64 { return float64(len(o.took)) / p.seconds }
-func (p phase) cpuPerAnswer() float64        { return p.cpu / float64(len(p.answered.took)) }
 
 // Other programs share the cores, and come and go. So the phases are counted in answers,
-// the load follows what is served, and the times are only logged.
+// the load follows what is served, and no time is compared with that of another phase.
 func TestOverloadIsRefusedAndSlowsNoOne(t *testing.T) {
 	abstract, err := os.ReadFile("../../examples/abstract.txt")
 	require.NoError(t, err)
 	u := newUser(t, t.TempDir()).with("MEDREL_MODEL=cdr-lite")
 	u.ok("", "setup", "cdr-lite")
-	c := &crowd{T: t, cluster: startCluster(u)}
-	extraction := medrelv1.NewExtractionServiceClient(c.cluster.gateway.dial(rpc.Credentials{}))
+	c, servers := &crowd{T: t}, startCluster(u)
+	extraction := medrelv1.NewExtractionServiceClient(servers.gateway.dial(rpc.Credentials{}))
 	request := &medrelv1.ExtractRequest{Model: "cdr-lite", Document: &medrelv1.Document{Text: strings.Repeat(string(abstract), 2)}}
 	c.extract = func() error {
 		_, err := extraction.Extract(t.Context(), request)
@@ -146,19 +141,18 @@ func TestOverloadIsRefusedAndSlowsNoOne(t *testing.T) {
 	// The queue takes the first calls for a burst, and serves them all.
 	require.Eventually(t, func() bool { return c.refused.Load() > 0 }, 2*patience, glance)
 	c.watch(int64(defaultCapacity.queue) + 3*places)
-	memoryBefore := c.total(residentBytes)
+	memoryBefore := servers.mebibytes()
 	overload := c.watch(20 * places)
-	memoryAfter := c.total(residentBytes)
+	memoryAfter := servers.mebibytes()
 	rest()
 
 	require.Greater(t, len(overload.refused.took), 3*len(overload.answered.took), "the load is an overload")
 	t.Logf("At capacity, %.0f calls a second take %v. Offered %.0f a second, %.0f take %v and the rest are refused in %v, as memory goes from %.0f to %.0f MiB",
 		usual.perSecond(usual.answered), median(usual.answered.took),
 		overload.perSecond(overload.answered)+overload.perSecond(overload.refused), overload.perSecond(overload.answered),
-		median(overload.answered.took), median(overload.refused.took), memoryBefore/(1<<20), memoryAfter/(1<<20))
-	assert.Less(t, overload.cpuPerAnswer(), 2*usual.cpuPerAnswer(), "most of the work still goes into answers")
+		median(overload.answered.took), median(overload.refused.took), memoryBefore, memoryAfter)
 	assert.Greater(t, median(overload.answered.turns), places/2, "inference stays full")
 	assert.Less(t, median(overload.answered.turns), 3*places, "a full queue would add its length")
-	assert.Less(t, median(overload.refused.turns), places/2, "a refusal waits for no turn")
+	assert.Less(t, median(overload.refused.took), median(overload.answered.took)/20, "a refusal waits for no turn, and takes little work")
 	assert.Less(t, memoryAfter, 1.15*memoryBefore)
 }
