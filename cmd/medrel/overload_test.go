@@ -19,19 +19,16 @@ import (
 	"github.com/medrel/medrel/internal/rpc"
 )
 
-// outcomes are those of calls that ended alike.
-type outcomes struct {
-	took []time.Duration
-	// turns is how many other calls were answered while each was under way. That
-	// is its latency on a clock that slows down with the machine.
-	turns []int64
-}
-
 // phase is what callers met over a number of answers.
 type phase struct {
-	answered, refused outcomes
-	seconds           float64
+	answered, refused []time.Duration
+	// turns is, for each answered call, how many others were answered while it was
+	// under way. That is its latency on a clock that slows down with the machine.
+	turns   []int64
+	seconds float64
 }
+
+func (p phase) perSecond(calls []time.Duration) float64 { return float64(len(calls)) / p.seconds }
 
 // crowd sends one request over and over.
 type crowd struct {
@@ -50,13 +47,14 @@ func (c *crowd) call() {
 	took, turns := time.Since(began), c.answered.Load()-before
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	o, count := &c.current.answered, &c.answered
 	if err != nil {
 		assert.Equal(c, fault.Busy, fault.ReasonOf(err), err)
-		o, count = &c.current.refused, &c.refused
+		c.current.refused = append(c.current.refused, took)
+		c.refused.Add(1)
+		return
 	}
-	o.took, o.turns = append(o.took, took), append(o.turns, turns)
-	count.Add(1)
+	c.current.answered, c.current.turns = append(c.current.answered, took), append(c.current.turns, turns)
+	c.answered.Add(1)
 }
 
 func (c cluster) mebibytes() (sum float64) {
@@ -81,8 +79,6 @@ func (c *crowd) watch(answers int64) phase {
 	p.seconds = time.Since(began).Seconds()
 	return p
 }
-
-func (p phase) perSecond(o outcomes) float64 { return float64(len(o.took)) / p.seconds }
 
 // Other programs share the cores, and come and go. So the phases are counted in answers,
 // the load follows what is served, and no time is compared with that of another phase.
@@ -146,13 +142,13 @@ func TestOverloadIsRefusedAndSlowsNoOne(t *testing.T) {
 	memoryAfter := servers.mebibytes()
 	rest()
 
-	require.Greater(t, len(overload.refused.took), 3*len(overload.answered.took), "the load is an overload")
+	require.Greater(t, len(overload.refused), 3*len(overload.answered), "the load is an overload")
 	t.Logf("At capacity, %.0f calls a second take %v. Offered %.0f a second, %.0f take %v and the rest are refused in %v, as memory goes from %.0f to %.0f MiB",
-		usual.perSecond(usual.answered), median(usual.answered.took),
+		usual.perSecond(usual.answered), median(usual.answered),
 		overload.perSecond(overload.answered)+overload.perSecond(overload.refused), overload.perSecond(overload.answered),
-		median(overload.answered.took), median(overload.refused.took), memoryBefore, memoryAfter)
-	assert.Greater(t, median(overload.answered.turns), places/2, "inference stays full")
-	assert.Less(t, median(overload.answered.turns), 3*places, "a full queue would add its length")
-	assert.Less(t, median(overload.refused.took), median(overload.answered.took)/20, "a refusal waits for no turn, and takes little work")
+		median(overload.answered), median(overload.refused), memoryBefore, memoryAfter)
+	assert.Greater(t, median(overload.turns), places/2, "inference stays full")
+	assert.Less(t, median(overload.turns), 3*places, "a full queue would add its length")
+	assert.Less(t, median(overload.refused), median(overload.answered)/20, "a refusal waits for no turn, and takes little work")
 	assert.Less(t, memoryAfter, 1.15*memoryBefore)
 }
